@@ -1,0 +1,1 @@
+"""The offline pipeline that turns a corpus into a model folder."""

@@ -1,0 +1,1 @@
+"""Detects machine-written text."""

@@ -1,0 +1,1 @@
+"""MMD-MP on any feature tensors."""
