@@ -111,7 +111,7 @@ def _pan24_sample(record: Record, file_name: str, where: str) -> Sample:
 def _pan25_sample(record: Record, file_name: str, where: str) -> Sample:
     label = record["label"]
     if label not in (0, 1, "0", "1"):
-        raise VerifierError(f'{where}: "label" is {ascii(label):.40}; write 0 for human or 1 for machine.')
+        raise VerifierError(f'{where}: "label" is {label!a:.40}; write 0 for human or 1 for machine.')
     is_machine = int(label) == 1
     family = _family(_name(record, "model", where) or (UNNAMED_GENERATOR if is_machine else HUMAN))
     if is_machine == (family == HUMAN):
