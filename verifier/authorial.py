@@ -1,0 +1,83 @@
+"""The authorial language models, and the perplexity array that they give a text."""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from verifier.language_model import LanguageModel, Predictions
+from verifier.windows import Batch, Window, mean_by_text
+
+STATISTICS = (
+    "log_prob", "log_prob_squared", "entropy", "entropy_squared", "variance",
+    "curvature_squared", "log_rank", "top_1", "beyond_10", "beyond_100", "beyond_1000",
+)  # fmt: skip
+
+
+class AuthorialAdapters(nn.Module):
+    """Author a's model is GPT-2 with g_a(h)[class(w)] added to the logit of each token w."""
+
+    def __init__(self, width: int, rank: int, authors: int, classes: int) -> None:
+        super().__init__()
+        self.centre = nn.Buffer(torch.zeros(width))
+        self.spread = nn.Buffer(torch.ones(width))
+        self.down = nn.Linear(width, rank)
+        self.up = nn.Parameter(torch.zeros(authors, classes, rank))
+        self.bias = nn.Parameter(torch.zeros(authors, classes))
+
+    def context(self, hidden: Tensor) -> Tensor:
+        context: Tensor = self.down((hidden - self.centre) / self.spread)
+        return context
+
+    def class_gains(self, hidden: Tensor, class_mass: Tensor, authors: slice = slice(None)) -> Tensor:
+        """log p_a(w) − log p_0(w) for a token w of each class: [tokens, authors, classes]."""
+        shifts = torch.einsum("tr,acr->tac", self.context(hidden), self.up[authors]) + self.bias[authors]
+        return shifts - (shifts.exp() @ class_mass[:, :, None]).log()
+
+    def forward(
+        self, hidden: Tensor, class_mass: Tensor, token_class: Tensor, authors: slice = slice(None)
+    ) -> Tensor:
+        """The gain on the token that came: [tokens, authors]."""
+        gains = self.class_gains(hidden, class_mass, authors)
+        return gains.take_along_dim(token_class[:, None, None], dim=2)[..., 0]
+
+
+class AuthorialReader:
+    """Reads each token as the `STATISTICS` of the shared model, followed by each author's gain."""
+
+    def __init__(self, language_model: LanguageModel, adapters: AuthorialAdapters) -> None:
+        self.language_model = language_model
+        self.adapters = adapters.to(language_model.hardware.device)
+
+    def read_tokens(self, texts: Sequence[str]) -> Iterator[tuple[Window, Tensor]]:
+        """Each window with its [tokens, readings], in no set order."""
+        for batch, readings in self.language_model.read(texts, self._token_readings):
+            lengths = [len(window.tokens) for window in batch.windows]
+            yield from zip(batch.windows, readings[batch.mask[:, 1:]].cpu().split(lengths), strict=True)
+
+    def read_texts(self, texts: Sequence[str]) -> Tensor:
+        """[texts, readings]: the mean over each text's tokens."""
+        means = (
+            (batch.windows, readings.sum(1) / batch.mask[:, 1:].sum(1, keepdim=True))
+            for batch, readings in self.language_model.read(texts, self._token_readings)
+        )
+        return mean_by_text(means, len(texts))
+
+    def _token_readings(self, batch: Batch, seen: Predictions) -> Tensor:
+        """[windows, length, readings], zero on padding."""
+        statistics = [
+            seen.log_prob, seen.log_prob**2, seen.entropy, seen.entropy**2, seen.variance,
+            (seen.log_prob + seen.entropy) ** 2, seen.rank.log(),
+            seen.rank == 1, seen.rank > 10, seen.rank > 100, seen.rank > 1000,
+        ]  # fmt: skip
+        gains = self.adapters(seen.hidden, seen.class_mass, seen.token_class)
+        readings = torch.cat([torch.stack(statistics, dim=1), gains], dim=1)
+        predicted = batch.mask[:, 1:, None]
+        return readings.new_zeros(*predicted.shape[:2], readings.shape[1]).masked_scatter_(
+            predicted, readings
+        )
+
+
+def log_perplexities(readings: Tensor) -> Tensor:
+    """The perplexity array, in logarithms: [texts, authors]."""
+    return -(readings[:, :1] + readings[:, len(STATISTICS) :])

@@ -1,0 +1,63 @@
+"""Chooses the device, the precision and the batch size from the machine."""
+
+import os
+import sys
+from dataclasses import dataclass
+from typing import Literal
+
+import joblib
+import torch
+
+from verifier.errors import VerifierError
+
+Precision = Literal["float32", "bfloat16", "int8"]
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: str = "cpu"
+    precision: Precision = "float32"
+    batch_tokens: int = 2048
+    # Windows are padded to a multiple of this, and share a batch only with windows of the same padded length.
+    length_step: int = 8
+
+
+def choose_hardware(device: str = "auto") -> Hardware:
+    """`auto` takes a GPU that really runs, and otherwise the CPU."""
+    if device not in ("auto", "cpu", "cuda"):
+        raise VerifierError(f"There is no device {device!r}; choose auto, cpu or cuda.")
+    if device == "cuda" and not torch.cuda.is_available():
+        raise VerifierError("PyTorch sees no CUDA device; use --device cpu, or install a CUDA build of it.")
+    if device == "cpu" or not torch.cuda.is_available():
+        return _cpu()
+    try:
+        return _gpu()
+    except RuntimeError as error:
+        cause = str(error).strip().partition("\n")[0]
+        if device == "cuda":
+            raise VerifierError(f"The GPU cannot run the model ({cause}); use --device cpu.") from error
+        print(f"The GPU cannot run the model ({cause}); using the CPU.", file=sys.stderr)
+        return _cpu()
+
+
+def use_granted_cores() -> None:
+    """PyTorch and tokenizers count the host's cores; a container may be granted far fewer."""
+    cores = min(joblib.cpu_count(), torch.get_num_threads())
+    torch.set_num_threads(cores)
+    os.environ.setdefault("RAYON_NUM_THREADS", str(cores))
+
+
+def _cpu() -> Hardware:
+    has_int8_kernels = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() in (
+        "AVX2",
+        "AVX512",
+    )
+    return Hardware("cpu", "int8" if has_int8_kernels else "float32")
+
+
+def _gpu() -> Hardware:
+    # A build without kernels for the card still lists it, and fails only when one is launched.
+    probe = torch.ones(8, 8, device="cuda")
+    (probe @ probe).softmax(-1).sum().item()
+    native_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
+    return Hardware("cuda", "bfloat16" if native_bfloat16 else "float32", batch_tokens=32768, length_step=32)

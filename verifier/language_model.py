@@ -1,0 +1,117 @@
+"""One pass of the shared, frozen GPT-2: all that the authorial adapters and the token statistics need."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import ceil
+
+import torch
+from torch import Tensor, nn
+
+from verifier.base_models import BaseModel
+from verifier.hardware import Hardware
+from verifier.precision import lower_precision, measure_profile
+from verifier.windows import Batch, Framing, cut_windows, run_batches
+
+# Far enough below any logit to have no probability, near enough that its exponential is not denormal.
+PADDING_LOGIT = -60.0
+
+
+@dataclass(frozen=True)
+class LanguageModelSettings:
+    base: BaseModel
+    window_tokens: int = 255
+    common_tokens: int = 768  # each a class of its own
+    clusters: int = 256  # of equal size, for all other tokens
+
+    @property
+    def classes(self) -> int:
+        return self.common_tokens + self.clusters
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """What the model expected at each token of a batch, window after window, without padding."""
+
+    hidden: Tensor  # [tokens, width]
+    class_mass: Tensor  # [tokens, classes]: the probability of each vocabulary class
+    token_class: Tensor  # [tokens]: the class of the token that came
+    log_prob: Tensor  # [tokens], of the token that came; likewise below
+    entropy: Tensor
+    variance: Tensor  # of the log-probability, had the model drawn the token
+    rank: Tensor  # 1 for the likeliest token
+
+
+class LanguageModel(nn.Module):
+    """`vocabulary_order` lists the common tokens, then cluster after cluster, so a class is a slice."""
+
+    def __init__(self, settings: LanguageModelSettings, vocabulary_order: Tensor, hardware: Hardware) -> None:
+        super().__init__()
+        self.settings, self.hardware = settings, hardware
+        self.tokenizer = settings.base.tokenizer()
+        self.trunk = settings.base.network(activation_function="gelu_pytorch_tanh", use_cache=False)
+        start = self.trunk.config.bos_token_id
+        self.framing = Framing((start,), (), start)
+        self.width: int = self.trunk.config.hidden_size
+        self.cluster_size = ceil((len(vocabulary_order) - settings.common_tokens) / settings.clusters)
+        self.output = self._output_layer(vocabulary_order.long())
+        self.column = nn.Buffer(vocabulary_order.argsort())
+        self.to(hardware.device)
+
+    def _output_layer(self, order: Tensor) -> nn.Linear:
+        embeddings = self.trunk.get_input_embeddings().weight
+        size = self.settings.common_tokens + self.settings.clusters * self.cluster_size
+        weight, bias = torch.zeros(size, self.width), torch.zeros(size)
+        torch.index_select(embeddings, 0, order, out=weight[: len(order)])
+        # Softmax ignores a shared shift, and without it GPT-2's logits lie too far from zero to round.
+        weight[: len(order)] -= torch.from_numpy(embeddings.numpy().mean(0))
+        bias[len(order) :] = PADDING_LOGIT
+        layer = nn.Linear(self.width, size, device="meta")
+        layer.weight, layer.bias = nn.Parameter(weight, False), nn.Parameter(bias, False)
+        return layer
+
+    def measure_profile(self, texts: Sequence[str]) -> dict[str, Tensor]:
+        return measure_profile(self, lambda: list(self.read(texts, lambda batch, _: batch)))
+
+    def lower_precision(self, profile: Mapping[str, Tensor]) -> None:
+        lower_precision(self, profile, self.hardware.precision)
+
+    def read(
+        self, texts: Sequence[str], keep: Callable[[Batch, Predictions], Tensor]
+    ) -> Iterator[tuple[Batch, Tensor]]:
+        """What `keep` makes of each batch's predictions, in no set order."""
+        windows = cut_windows(self.tokenizer, texts, self.settings.window_tokens)
+        return run_batches(lambda batch: keep(batch, self(batch)), windows, self.framing, self.hardware)
+
+    def forward(self, batch: Batch) -> Predictions:
+        predicted = batch.mask[:, 1:]
+        # Padding is on the right, where a causal model never looks, so it needs no mask.
+        hidden = self.trunk(batch.ids).last_hidden_state[:, :-1][predicted]
+        columns = self.column[batch.ids[:, 1:][predicted]]
+        # On a CPU, a few rows at a time stay in the cache; a GPU wants few, large calls.
+        product_rows, softmax_rows = (128, 16) if self.hardware.device == "cpu" else (4096, 4096)
+        parts = [
+            self._summarise(logits, targets)
+            for rows, chunk in zip(hidden.split(product_rows), columns.split(product_rows), strict=True)
+            for logits, targets in zip(
+                self.output(rows).split(softmax_rows), chunk.split(softmax_rows), strict=True
+            )
+        ]
+        class_mass, *statistics = (torch.cat(part) for part in zip(*parts, strict=True))
+        common = self.settings.common_tokens
+        token_class = torch.where(columns < common, columns, common + (columns - common) // self.cluster_size)
+        return Predictions(hidden, class_mass, token_class, *statistics)
+
+    def _summarise(self, logits: Tensor, columns: Tensor) -> tuple[Tensor, ...]:
+        """Class mass, log-probability, entropy, variance and rank from one exponential. Overwrites `logits`."""
+        logits -= logits.amax(1, keepdim=True)
+        chosen = logits.gather(1, columns[:, None])
+        weights = logits.exp()
+        common = self.settings.common_tokens
+        clusters = weights[:, common:].unflatten(1, (-1, self.cluster_size)).sum(2)
+        mass = torch.cat([weights[:, :common], clusters], dim=1)
+        total = mass.sum(1)
+        mean = weights.mul_(logits).sum(1) / total
+        mean_square = weights.mul_(logits).sum(1) / total
+        rank = logits.gt_(chosen).sum(1) + 1
+        log_total = total.log()
+        return mass / total[:, None], chosen[:, 0] - log_total, log_total - mean, mean_square - mean**2, rank

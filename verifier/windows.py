@@ -1,0 +1,123 @@
+"""Cuts texts into token windows, and runs a network over them in batches of like length."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby, pairwise
+from math import ceil
+from typing import TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from verifier.hardware import Hardware
+
+Result = TypeVar("Result")
+# Tokenising takes about a hundred bytes a character, so a long text goes in pieces.
+PIECE_CHARACTERS = 100_000
+
+
+@dataclass(frozen=True)
+class Window:
+    text_index: int
+    start: int  # in the text's tokens
+    tokens: NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Batch:
+    windows: Sequence[Window]
+    ids: Tensor  # [windows, length]: framed by the special tokens, padded on the right
+    mask: Tensor  # [windows, length]: false on padding
+
+
+@dataclass(frozen=True)
+class Framing:
+    """The special tokens that a network expects around a window."""
+
+    opening: tuple[int, ...]
+    closing: tuple[int, ...]
+    padding: int
+
+    def length(self, window: Window) -> int:
+        return len(self.opening) + len(window.tokens) + len(self.closing)
+
+    def batch(self, windows: Sequence[Window], device: str, length: int | None = None) -> Batch:
+        lengths = np.array([self.length(window) for window in windows])
+        ids = np.full((len(windows), length or lengths.max()), self.padding)
+        for row, window in zip(ids, windows, strict=True):
+            row[: self.length(window)] = np.concatenate([self.opening, window.tokens, self.closing])
+        mask = np.arange(ids.shape[1]) < lengths[:, None]
+        return Batch(windows, torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device))
+
+
+def tokenise(tokenizer: Tokenizer, texts: Sequence[str]) -> list[NDArray[np.int64]]:
+    heads = tokenizer.encode_batch_fast([next(_pieces(text)) for text in texts], add_special_tokens=False)
+    tokenised = []
+    for text, head in zip(texts, heads, strict=True):
+        rest = (tokenizer.encode(piece, add_special_tokens=False).ids for piece in list(_pieces(text))[1:])
+        tokenised.append(np.concatenate([np.array(ids, dtype=np.int64) for ids in (head.ids, *rest)]))
+    return tokenised
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Cuts before a space, where byte-level BPE starts a new token anyway."""
+    start = 0
+    while len(text) - start > PIECE_CHARACTERS:
+        space = text.rfind(" ", start + 1, start + PIECE_CHARACTERS)
+        end = space if space > 0 else start + PIECE_CHARACTERS
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
+def cut_windows(tokenizer: Tokenizer, texts: Sequence[str], size: int) -> list[Window]:
+    """Every token of every text, once, in windows of at most `size` that are even within a text."""
+    windows = []
+    for index, tokens in enumerate(tokenise(tokenizer, texts)):
+        count = ceil(len(tokens) / size)
+        edges = [len(tokens) * part // max(count, 1) for part in range(count + 1)]
+        windows += [Window(index, start, tokens[start:end]) for start, end in pairwise(edges)]
+    return windows
+
+
+def run_batches(
+    run: Callable[[Batch], Result], windows: Sequence[Window], framing: Framing, hardware: Hardware
+) -> Iterator[tuple[Batch, Result]]:
+    """Runs the longest windows first, and halves the batch when a GPU runs out of memory.
+
+    A window's padded length follows from its own length alone. On a CPU its result is then the same,
+    bit for bit, whatever shares its batch, which int8 needs: rounding would magnify the least change.
+    """
+
+    def padded_length(window: Window) -> int:
+        return ceil(framing.length(window) / hardware.length_step) * hardware.length_step
+
+    batch_tokens = hardware.batch_tokens
+    for length, group in groupby(sorted(windows, key=padded_length, reverse=True), key=padded_length):
+        waiting, done = list(group), 0
+        while done < len(waiting):
+            batch = framing.batch(
+                waiting[done : done + max(1, batch_tokens // length)], hardware.device, length
+            )
+            try:
+                result = run(batch)
+            except torch.OutOfMemoryError:
+                if len(batch.windows) == 1:
+                    raise
+                batch_tokens = batch.ids.numel() // 2
+                continue
+            done += len(batch.windows)
+            yield batch, result
+
+
+def mean_by_text(batches: Iterable[tuple[Sequence[Window], Tensor]], text_count: int) -> Tensor:
+    """[texts, values] on the CPU, from [windows, values] batches. A window weighs as much as its tokens."""
+    windows, values = zip(*batches, strict=True)
+    owners = torch.tensor([window.text_index for window in chain(*windows)])
+    weights = torch.tensor([[len(window.tokens)] for window in chain(*windows)], dtype=torch.float64)
+    weighted = torch.cat([torch.cat(values).cpu() * weights, weights], dim=1)
+    sums = weighted.new_zeros(text_count, weighted.shape[1]).index_add_(0, owners, weighted)
+    return (sums[:, :-1] / sums[:, -1:]).float()
