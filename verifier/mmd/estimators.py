@@ -1,7 +1,6 @@
 """The paper's estimators, as functions of kernel matrices.
 
 x is the human sample and y the machine one. `xx`, `xy` and `yy` are the blocks of the kernel matrix.
-Leading dimensions are batch dimensions.
 """
 
 from torch import Tensor
@@ -64,8 +63,17 @@ def mmd_unequal(matrix: Tensor, in_x: Tensor) -> Tensor:
     x = in_x.to(matrix)
     y = 1 - x
     n, m = x.sum(-1), y.sum(-1)
-    apart = matrix - matrix.diagonal(dim1=-2, dim2=-1).diag_embed()
+    apart = matrix - matrix.diagonal().diag()
     to_x = x @ apart  # [splits, n]: each point's summed kernel to x
-    to_y = apart.sum(-2, keepdim=True) - to_x
+    to_y = apart.sum(0) - to_x
     xx, xy, yy = (to_x * x).sum(-1), (to_x * y).sum(-1), (to_y * y).sum(-1)
-    return xx / (n * (n - 1)) - 2 * xy / (n * m) + yy / (m * (m - 1))
+    # Permuting whole documents can leave a side with a lone point, and so with no pairs.
+    return xx / (n * (n - 1)).clamp_min(1) - 2 * xy / (n * m) + yy / (m * (m - 1)).clamp_min(1)
+
+
+def mmd_paired(matrix: Tensor, in_x: Tensor) -> Tensor:
+    """Eq. 1 for each way of halving one pooled sample, with the arguments of `mmd_unequal`."""
+    if (2 * in_x.sum(-1) != len(matrix)).any():
+        raise ValueError("Eq. 1 needs two samples of one size; mmd_unequal takes any.")
+    order = (~in_x).to(matrix.device).argsort(dim=-1, stable=True)
+    return mmd_unbiased(*blocks(matrix[order[:, :, None], order[:, None, :]], len(matrix) // 2))
