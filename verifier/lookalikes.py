@@ -1,0 +1,76 @@
+"""Repairs look-alike letters in Latin-script text, and leaves words of other scripts alone."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from itertools import groupby
+
+import disarm
+import regex
+
+# Letters that no reader can tell from Latin ones. disarm's table is far looser (б, π, μ, ø).
+_TWINS = dict(
+    zip(
+        "аеіјорсѕухԁһӏԛԝѵүёїӓӧѐАВЕЅІӀЈКМНОРСТХУҮԚԜЁЇӒӦοϲϳΑΒΕΖΗΙΚΜΝΟΡΤΥΧϹͿɑɡƖ",
+        "aeijopcsyxdhlqwvyëïäöèABESIIJKMHOPCTXYYQWËÏÄÖocjABEZHIKMNOPTYXCJagI",
+        strict=True,
+    )
+)
+
+# The phonetic blocks belong to the Latin script, but are a common source of disguises.
+_FOREIGN = regex.compile(r"(?V1)[[\p{L}--\p{Latin}--\p{Common}]Ɩǀ\u0250-\u02af\u1d00-\u1d2b]")
+_WORD = regex.compile(r"(\p{L}[\p{L}\p{M}]*)")
+_MARKS = regex.compile(r"\p{M}")
+
+
+def repair_lookalikes(text: str) -> str:
+    """Put back the Latin letters of a text that is mostly in Latin script, however many were swapped."""
+    if not any(_latin_for(letter) for letter in set(text) if _is_foreign(letter)):
+        return text
+    pieces = _WORD.split(text)
+    words = pieces[1::2]
+    counts = Counter(words)
+    foreign_letters = {word: {letter for letter in set(word) if _is_foreign(letter)} for word in counts}
+    with_latin = {word for word in counts if set(_MARKS.sub("", word)) - foreign_letters[word]}
+    disguises = _TWINS.keys() | _disguises_in_use(with_latin)
+    genuine = {word for word in counts if not foreign_letters[word] <= disguises}
+    if sum(counts[word] for word in with_latin - genuine) <= sum(counts[word] for word in genuine):
+        return text
+
+    table = str.maketrans({letter: _latin_for(letter) for letter in disguises})
+    repaired = []
+    # A word such as "сор" could be either: it is real if its run of non-Latin words holds a real one.
+    for has_latin, group in groupby(words, key=with_latin.__contains__):
+        run = list(group)
+        is_quotation = not has_latin and not genuine.isdisjoint(run)
+        repaired += [word if is_quotation or word in genuine else word.translate(table) for word in run]
+    pieces[1::2] = repaired
+    return "".join(pieces)
+
+
+def _disguises_in_use(words_with_latin: Iterable[str]) -> set[str]:
+    """The look-alikes in these words, if one stands inside a word: "TNFα" and "μm" are no disguise."""
+    found: set[str] = set()
+    is_disguised = False
+    for word in words_with_latin:
+        letters = {letter for letter in set(word) if _is_foreign(letter)}
+        if all(map(_latin_for, letters)):
+            found |= letters
+            is_disguised |= word[1:].islower() and not letters.isdisjoint(word[1:-1])
+    return found if is_disguised else set()
+
+
+def _is_foreign(letter: str) -> bool:
+    return not letter.isascii() and _FOREIGN.match(letter) is not None
+
+
+@cache
+def _latin_for(letter: str) -> str:
+    """The Latin letter that `letter` resembles, or the empty string."""
+    if letter in _TWINS:
+        return _TWINS[letter]
+    latin = disarm.normalize_confusables(letter)
+    if len(latin) != 1 or not (latin.isascii() and latin.isalpha()):
+        return ""
+    # Unicode's table of confusables folds I into l.
+    return "I" if latin == "l" and letter.isupper() else latin
