@@ -1,0 +1,48 @@
+"""The command line. Each command imports its heavy libraries when it runs, so that --help is quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from verifier.cli.evaluate import evaluate
+from verifier.cli.predict import predict
+from verifier.errors import VerifierError
+from verifier.progress import report
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+app.command()(predict)
+app.command()(evaluate)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"verifier {version('verifier')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Detect machine-written text."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="verifier")
+    except (VerifierError, OSError) as error:
+        report(f"verifier: {_describe(error)}")
+        sys.exit(1)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return str(error)

@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from verifier.cli.options import DeviceOption, ModelOption
+from verifier.progress import report
+
+_FINISHED_WITH_FAULTS = 3
+
+
+def predict(
+    source: Annotated[
+        Path, typer.Argument(metavar="INPUT", help="A JSONL file, or a folder that holds dataset.jsonl.")
+    ],
+    output_dir: Annotated[Path, typer.Argument(metavar="OUTPUT_DIR", help="Where answers.jsonl goes.")],
+    model: ModelOption = None,
+    device: DeviceOption = "auto",
+    resume: Annotated[bool, typer.Option("--resume", help="Finish a run that was stopped.")] = False,
+) -> None:
+    """Score a JSONL file of pairs or single texts.
+
+    A pair (id, text1, text2) gets is_human, the probability that text2 is the human one.
+    A single text (id, text) gets label, the probability that a machine wrote it.
+    """
+    from verifier.predict import Scorer, predict_file
+
+    def load() -> Scorer:
+        from verifier.api import Verifier
+
+        return Verifier.load(model, device)
+
+    outcome = predict_file(source, output_dir, load, resume=resume)
+    report(f"Answers in {outcome.path}: {outcome.answers:,}.")
+    if outcome.faults:
+        report(f"Lines that could not be scored: {outcome.faults:,}. The causes are above.")
+        raise typer.Exit(_FINISHED_WITH_FAULTS)

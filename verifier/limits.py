@@ -1,0 +1,10 @@
+"""The stated limits. Input past one is refused; below it, time is linear."""
+
+# A long novel has about one million characters.
+MAX_TEXT_CHARACTERS = 10_000_000
+
+# Room for a pair of the longest texts with every character written as a \uXXXX escape.
+MAX_LINE_BYTES = 128 * 2**20
+
+# What one gzipped JSONL file may unpack to. A plain file has no limit.
+MAX_GZIP_BYTES = 2**30
