@@ -1,11 +1,13 @@
 """Progress and messages on stderr, so that stdout holds results alone."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from time import monotonic
+from typing import TypeVar
 
+Item = TypeVar("Item")
 _SECONDS_BETWEEN_LINES = 10
 
 
@@ -29,6 +31,13 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(label), total=total)
         yield lambda amount: bar.advance(task, amount)
+
+
+def track(items: Sequence[Item], label: str) -> Iterator[Item]:
+    with progress(label, len(items)) as advance:
+        for item in items:
+            yield item
+            advance(1)
 
 
 def _logger(label: str, total: int) -> Callable[[int], None]:
