@@ -1,0 +1,102 @@
+"""Turns a PAN input file into cases, keeping each bad line with its cause."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from verifier import limits
+from verifier.errors import VerifierError
+from verifier.formats import FORMATS, PAIRS, SINGLES, CaseId, Format, id_fault, missing_key, quote
+from verifier.jsonl import BadLine, Record, at_line, read_lines
+
+_LEADING_ID = re.compile(r'\s*\{\s*"id"\s*:\s*("(?:[^"\\]|\\.)*"|[-+.\deE]+)\s*,')
+
+
+@dataclass(frozen=True)
+class Case:
+    line: int
+    id: CaseId | None  # None where the line cannot be given an answer
+    texts: tuple[str, ...] = ()
+    fault: str | None = None
+
+
+@dataclass(frozen=True)
+class Dataset:
+    path: Path
+    format: Format
+    size: int  # non-blank lines
+
+    @classmethod
+    def open(cls, source: Path) -> "Dataset":
+        """Read the file through once. Most of its lines decide the format, so a stray one cannot."""
+        path = source / "dataset.jsonl" if source.is_dir() else source
+        if not path.is_file():
+            problem = "is not a regular file" if path.exists() else "does not exist"
+            raise VerifierError(f"{path} {problem}; give a JSONL file, or a folder that holds dataset.jsonl.")
+        formats = Counter(_format_of(line) for line in read_lines(path))
+        size = formats.total()
+        del formats[None]
+        if not formats:
+            raise VerifierError(_why_no_cases(path))
+        return cls(path, formats.most_common(1)[0][0], size)
+
+    def __iter__(self) -> Iterator[Case]:
+        taken: set[CaseId] = set()
+        for line in read_lines(self.path):
+            case = _read_case(line, self.format, taken)
+            if case.id is not None:
+                taken.add(case.id)
+            yield case
+
+
+def _format_of(line: Record | BadLine) -> Format | None:
+    if isinstance(line, BadLine):
+        return None
+    return next((each for each in FORMATS if line.fields.keys() >= {"id", *each.text_keys}), None)
+
+
+def _why_no_cases(path: Path) -> str:
+    line = next(read_lines(path), None)
+    if line is None:
+        return f"{path} is empty; give a file with one case a line."
+    meant_pairs = isinstance(line, Record) and not line.fields.keys().isdisjoint(PAIRS.text_keys)
+    case = _read_case(line, PAIRS if meant_pairs else SINGLES, set())
+    return at_line(path, line.number, f"{case.fault} (no line of the file is a usable case)")
+
+
+def _read_case(line: Record | BadLine, expected: Format, taken: set[CaseId]) -> Case:
+    if isinstance(line, BadLine):
+        fields = _salvage_id(line.opening)
+        return Case(line.number, None if id_fault(fields, taken) else fields["id"], fault=line.cause)
+    if fault := id_fault(line.fields, taken):
+        return Case(line.number, None, fault=fault)
+    if fault := _text_fault(line, expected):
+        return Case(line.number, line.fields["id"], fault=fault)
+    return Case(line.number, line.fields["id"], tuple(line.fields[key] for key in expected.text_keys))
+
+
+def _salvage_id(opening: bytes) -> Mapping[str, Any]:
+    """The id of a broken line, if it comes first and is whole: a wrong id crashes PAN's evaluator."""
+    match = _LEADING_ID.match(opening.decode("utf-8-sig", errors="replace"))
+    try:
+        return {"id": json.loads(match[1])} if match and "\ufffd" not in match[1] else {}
+    except ValueError:
+        return {}
+
+
+def _text_fault(line: Record, expected: Format) -> str | None:
+    for key in expected.text_keys:
+        if key not in line.fields:
+            if other := _format_of(line):
+                return f"this file holds {expected.name}; move its {other.name} to a file of their own"
+            return missing_key(key, line.fields)
+        text = line.fields[key]
+        if not isinstance(text, str):
+            return f'"{key}" is {quote(text)}; make it a string'
+        if len(text) > limits.MAX_TEXT_CHARACTERS:
+            return f'"{key}" is longer than {limits.MAX_TEXT_CHARACTERS:,} characters; split it'
+    return None
