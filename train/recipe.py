@@ -1,0 +1,72 @@
+"""The default recipe's settings, and the texts that each of its stages is fitted on."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from verifier.base_models import DISTILGPT2, OPENAI_DETECTOR
+from verifier.extractor import ExtractorSettings
+from verifier.language_model import LanguageModelSettings
+
+from .corpus import HUMAN, Sample
+from .sampling import Cropping, draw_author_crops, draw_crops
+from .split import hold_back_sources, split_by_topic
+from .survey import modelled_generators
+from .tuning import TuningSettings
+
+HELD_BACK_SHARE = 0.12
+TOPIC_SHARES = (0.72, 0.16, 0.12)  # for the networks, for the SVM and the kernel, and for the fusion
+MAX_CROPS_PER_TEXT = 4
+MIN_CROPS = 16
+# Humans are the yardstick for every other author, and far more varied.
+HUMAN_AUTHOR_WEIGHT = 4
+
+
+@dataclass(frozen=True)
+class DefaultRecipe:
+    seed: int = 0
+    texts: int = 34_000  # crops drawn, over all stages
+    epochs: int = 1  # of tuning the extractor
+    language_model: LanguageModelSettings = LanguageModelSettings(DISTILGPT2)
+    extractor: ExtractorSettings = ExtractorSettings(OPENAI_DETECTOR, layers=(2, 4, 6, 8))
+    tuning: TuningSettings = TuningSettings()
+    adapter_rank: int = 64
+    reference_size: int = 400
+
+
+@dataclass(frozen=True)
+class StageTexts:
+    """Crops for each stage. All but `authors` alternate a human and a machine text."""
+
+    tuning: list[Sample]
+    authors: list[Sample]
+    signals: list[Sample]  # the SVM, the kernel and the reference sets: topics that the networks never saw
+    fusion: list[Sample]  # further topics, and whole sources, that no earlier stage saw
+
+
+def draw_stage_texts(samples: Sequence[Sample], recipe: DefaultRecipe) -> StageTexts:
+    familiar, held_back = hold_back_sources(samples, HELD_BACK_SHARE)
+    networks, signals, fusion = split_by_topic(familiar, TOPIC_SHARES, recipe.seed)
+    budget = min(recipe.texts, MAX_CROPS_PER_TEXT * len(samples))
+    tokenizer = recipe.extractor.base.tokenizer()
+
+    def draw(stage: str, part: list[Sample], share: float, cropping: Cropping) -> list[Sample]:
+        rng = random.Random(f"{recipe.seed} {stage}")
+        return draw_crops(part, max(MIN_CROPS, round(budget * share)), cropping, tokenizer, rng)
+
+    weights = {HUMAN: HUMAN_AUTHOR_WEIGHT} | dict.fromkeys(modelled_generators(samples), 1)
+    per_author = max(2, round(budget * 0.1 / sum(weights.values())))
+    rng = random.Random(f"{recipe.seed} authors")
+    authors = [
+        crop
+        for family, weight in weights.items()
+        for crop in draw_author_crops(
+            networks, family, per_author * weight, Cropping(64, 200, 0), tokenizer, rng
+        )
+    ]
+    return StageTexts(
+        tuning=draw("tuning", networks, 0.71, Cropping(32, 126, noisy_share=0.4)),
+        authors=authors,
+        signals=draw("signals", signals, 0.12, Cropping(32, 252, noisy_share=0.3)),
+        fusion=draw("fusion", fusion + held_back, 0.07, Cropping(32, 378, noisy_share=0.3)),
+    )
