@@ -1,7 +1,6 @@
 """Repairs look-alike letters in Latin-script text, and leaves words of other scripts alone."""
 
 from collections import Counter
-from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 
@@ -25,19 +24,22 @@ _MARKS = regex.compile(r"\p{M}")
 
 def repair_lookalikes(text: str) -> str:
     """Put back the Latin letters of a text that is mostly in Latin script, however many were swapped."""
-    if not any(_latin_for(letter) for letter in set(text) if _is_foreign(letter)):
+    foreign = {letter for letter in set(text) if _is_foreign(letter)}
+    lookalikes = set(filter(_latin_for, foreign))
+    if not lookalikes:
         return text
     pieces = _WORD.split(text)
     words = pieces[1::2]
     counts = Counter(words)
-    foreign_letters = {word: {letter for letter in set(word) if _is_foreign(letter)} for word in counts}
-    with_latin = {word for word in counts if set(_MARKS.sub("", word)) - foreign_letters[word]}
-    disguises = _TWINS.keys() | _disguises_in_use(with_latin)
-    genuine = {word for word in counts if not foreign_letters[word] <= disguises}
+    with_latin = {word for word in counts if not foreign.issuperset(_MARKS.sub("", word))}
+    if not any(_is_disguised(word, lookalikes) for word in with_latin):
+        lookalikes &= _TWINS.keys()
+    real_letters = foreign - lookalikes
+    genuine = {word for word in counts if not real_letters.isdisjoint(word)}
     if sum(counts[word] for word in with_latin - genuine) <= sum(counts[word] for word in genuine):
         return text
 
-    table = str.maketrans({letter: _latin_for(letter) for letter in disguises})
+    table = str.maketrans({letter: _latin_for(letter) for letter in lookalikes})
     repaired = []
     # A word such as "сор" could be either: it is real if its run of non-Latin words holds a real one.
     for has_latin, group in groupby(words, key=with_latin.__contains__):
@@ -48,16 +50,9 @@ def repair_lookalikes(text: str) -> str:
     return "".join(pieces)
 
 
-def _disguises_in_use(words_with_latin: Iterable[str]) -> set[str]:
-    """The look-alikes in these words, if one stands inside a word: "TNFα" and "μm" are no disguise."""
-    found: set[str] = set()
-    is_disguised = False
-    for word in words_with_latin:
-        letters = {letter for letter in set(word) if _is_foreign(letter)}
-        if all(map(_latin_for, letters)):
-            found |= letters
-            is_disguised |= word[1:].islower() and not letters.isdisjoint(word[1:-1])
-    return found if is_disguised else set()
+def _is_disguised(word: str, lookalikes: set[str]) -> bool:
+    """Whether a look-alike stands inside this Latin word. "TNFα", "IκB" and "μm" are no disguise."""
+    return word[1:].islower() and not lookalikes.isdisjoint(word[1:-1])
 
 
 def _is_foreign(letter: str) -> bool:

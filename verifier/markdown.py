@@ -28,12 +28,13 @@ def _without_block_marks(lines: list[str]) -> list[str]:
     """Drop bullets, headings, rules and table bars, but not a dash that wrapping put first on a line."""
     kept = []
     block_may_start, in_block = True, False
-    for line in lines:
+    for previous, line, following in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
         if not line or (len(lines) > 1 and _RULE.fullmatch(line)):
             block_may_start, in_block = True, False
             continue
         marks = _LEADING_MARKS.match(line)
-        if marks and (block_may_start or in_block):
+        opens_list = previous.endswith((".", "!", "?")) and _LEADING_MARKS.match(following)
+        if marks and (block_may_start or in_block or opens_list):
             in_block = True
             line = line[marks.end() :]
         if len(lines) > 1 and line.startswith("|") and line.endswith("|"):

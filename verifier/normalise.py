@@ -18,6 +18,8 @@ _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cf}\p{Cs}\x80-\
 # Sorting combining marks takes quadratic time, and no language stacks more than 30 (Unicode Annex 15).
 _EXCESS_MARKS = regex.compile(r"([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+")
 _TYPED_APOSTROPHE = re.compile("[´′]")
+# A line that breaks after a hyphen continues its word, unless it goes on as in "pre- and post-war".
+_BREAK_AFTER_HYPHEN = re.compile(r"-(?:(?<=\w-)|(?<=\w--))\r?\n(?=\w)(?!(?:and|or|und|oder)\s)")
 _DOUBLED_QUOTE = re.compile("``|''")
 _TOKENISER_SPACE = re.compile(r" (?:(?=[,.;:!?%](?: |$)|\)|(?:n't|'(?:s|re|ve|ll|d|m))\b)|(?<=\( ))")
 _CHAT_PREAMBLE = re.compile(
@@ -44,7 +46,8 @@ def _clean(text: str) -> str:
     text = ftfy.fixes.unescape_html(_REPEATED_ESCAPE.sub("&", text))
     if not text.isascii():
         text = _repair_characters(text)
-    text = _DOUBLED_QUOTE.sub('"', strip_markdown(text))
+    text = strip_markdown(_BREAK_AFTER_HYPHEN.sub("-", text))
+    text = _DOUBLED_QUOTE.sub('"', text)
     text = _TOKENISER_SPACE.sub("", " ".join(text.split()))
     return _CHAT_PREAMBLE.sub("", text)
 
