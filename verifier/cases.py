@@ -37,12 +37,11 @@ class Dataset:
         if not path.is_file():
             problem = "is not a regular file" if path.exists() else "does not exist"
             raise VerifierError(f"{path} {problem}; give a JSONL file, or a folder that holds dataset.jsonl.")
-        formats = Counter(_format_of(line) for line in read_lines(path))
-        size = formats.total()
-        del formats[None]
+        lines = Counter(_format_of(line) for line in read_lines(path))
+        formats = [each for each, _ in lines.most_common() if each]
         if not formats:
             raise VerifierError(_why_no_cases(path))
-        return cls(path, formats.most_common(1)[0][0], size)
+        return cls(path, formats[0], lines.total())
 
     def __iter__(self) -> Iterator[Case]:
         taken: set[CaseId] = set()

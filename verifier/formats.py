@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, TypeGuard
 
 CaseId = str | int | float
@@ -44,5 +45,6 @@ def missing_key(key: str, fields: Mapping[str, Any]) -> str:
 
 def quote(value: object) -> str:
     """A user's value, short enough for a message."""
-    text = json.dumps(value, ensure_ascii=False)
+    pieces = json.JSONEncoder(ensure_ascii=False).iterencode(value)  # lazy: the value may be vast or deep
+    text = "".join(islice(pieces, _LONGEST_QUOTE + 1))
     return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
