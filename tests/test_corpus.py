@@ -29,7 +29,7 @@ def bootstrap(tmp_path):
 
 
 def test_own_format_keeps_text_and_fields_in_file_then_line_order(tmp_path):
-    fields = dict(family="llama", topic="t:1", source="s", domain="wiki", lang="de", attack="rewrite")
+    fields = {"family": "llama", "topic": "1", "source": "s", "domain": "wiki", "lang": "de", "attack": "x"}
     write(tmp_path / "b.jsonl", {"text": "z", "family": "Human", "topic": 7})
     write(tmp_path / "a.jsonl.gz", {"text": " **y**\u2028 ", **fields}, {"text": "x", **fields})
     (tmp_path / "README.md").write_text("not a corpus file")
@@ -59,8 +59,8 @@ def test_bootstrap_files_can_be_named_one_by_one(bootstrap):
 def test_pan25_texts_are_their_own_topics_and_copies_share_one(tmp_path):
     file = write(
         tmp_path / "train.jsonl",
-        {"id": "a", "text": "same words", "model": "human", "label": 0, "genre": "essays"},
-        {"id": "b", "text": "same  words\n", "model": "o3-mini", "label": 1, "genre": "news"},
+        {"id": "a", "text": "same café", "model": "human", "label": 0, "genre": "essays"},
+        {"id": "b", "text": "same  cafe\u0301\n", "model": "o3-mini", "label": 1, "genre": "news"},
         {"id": "c", "text": "other words", "label": 1},
     )
     first, copy, other = read_corpora([file])
@@ -90,7 +90,7 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(tmp_path):
     [
         ("c.jsonl", {"text1": "a", "text2": "b"}, 'no "text"'),
         ("c.jsonl", {"text": 3, "label": 0}, "not a string"),
-        ("c.jsonl", {"text": "a"}, "does not say who wrote"),
+        ("c.jsonl", {"text": "a"}, "nothing says who wrote"),
         ("c.jsonl", {"text": "a", "family": " "}, '"family" is empty'),
         ("c.jsonl", {"text": "a", "family": "human", "topic": ["x"]}, '"topic" is not a name'),
         ("c.jsonl", {"text": "a", "label": 0.7}, "write 0 for human"),

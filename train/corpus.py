@@ -1,20 +1,21 @@
 """Reads training corpora: our own format, PAN 2024's bootstrap layout and PAN 2025's JSONL."""
 
-import gzip
 import hashlib
-import json
-from collections.abc import Callable, Iterator, Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from verifier import limits
 from verifier.errors import VerifierError
+from verifier.jsonl import at_line, read_records
 
 HUMAN = "human"
 UNNAMED_GENERATOR = "machine"
 SUFFIXES = (".jsonl", ".jsonl.gz")
 
-Record = dict[str, Any]
+Fields = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,78 +61,84 @@ def _corpus_files(path: Path) -> list[Path]:
 def _read_file(file: Path) -> Iterator[Sample]:
     name = file.name.removesuffix(".gz").rsplit(".", 1)[0]
     in_bootstrap_layout = name.lower() == HUMAN or file.absolute().parent.name == "machines"
-    for line, record in _records(file):
-        where = f"{file}, line {line}"
-        if "text" not in record:
-            raise VerifierError(f'{where} has no "text"; a corpus has one labelled text on each line.')
-        text = record["text"]
-        if not isinstance(text, str | None):
-            raise VerifierError(f'{where}: "text" is not a string; put it in double quotes.')
-        if not text or text.isspace():
-            continue
-        parse: Callable[[Record, str, str], Sample]
-        if "family" in record:
-            parse = _own_sample
-        elif "label" in record:
-            parse = _pan25_sample
-        elif in_bootstrap_layout:
-            parse = _pan24_sample
-        else:
-            raise VerifierError(
-                f'{where} does not say who wrote its text; add "family" ("human" or a generator) '
-                'or "label" (0 for human, 1 for machine).'
-            )
-        yield parse(record, name, where)
+    for record in read_records(file):
+        fields = record.fields
+        try:
+            if not _has_text(fields):
+                continue
+            if "family" in fields:
+                yield _own_sample(fields, name)
+            elif "label" in fields:
+                yield _pan25_sample(fields)
+            elif in_bootstrap_layout:
+                yield _pan24_sample(fields, name)
+            else:
+                raise VerifierError(
+                    'nothing says who wrote the text; add "family" ("human" or a generator) '
+                    'or "label" (0 for human, 1 for machine)'
+                )
+        except VerifierError as cause:
+            raise VerifierError(at_line(file, record.number, str(cause))) from None
 
 
-def _own_sample(record: Record, file_name: str, where: str) -> Sample:
-    family = _name(record, "family", where)
+def _has_text(fields: Fields) -> bool:
+    if "text" not in fields:
+        raise VerifierError('there is no "text"; a corpus has one labelled text on each line')
+    text = fields["text"]
+    if text is None:
+        return False
+    if not isinstance(text, str):
+        raise VerifierError('"text" is not a string; put it in double quotes')
+    if len(text) > limits.MAX_TEXT_CHARACTERS:
+        raise VerifierError(f"the text is longer than {limits.MAX_TEXT_CHARACTERS:,} characters; split it")
+    return bool(text.strip())
+
+
+def _own_sample(fields: Fields, file_name: str) -> Sample:
+    family = _name(fields, "family")
     if family is None:
-        raise VerifierError(f'{where}: "family" is empty; write "human" or the name of a generator.')
+        raise VerifierError('"family" is empty; write "human" or the name of a generator')
     return Sample(
-        text=record["text"],
+        text=fields["text"],
         family=_family(family),
-        topic=_name(record, "topic", where) or _topic_of(record["text"]),
-        source=_name(record, "source", where) or file_name,
-        domain=_name(record, "domain", where) or "other",
-        lang=_name(record, "lang", where) or "en",
-        attack=_name(record, "attack", where),
+        topic=_topic(fields),
+        source=_name(fields, "source") or file_name,
+        domain=_name(fields, "domain") or "other",
+        lang=_name(fields, "lang") or "en",
+        attack=_name(fields, "attack"),
     )
 
 
-def _pan24_sample(record: Record, file_name: str, where: str) -> Sample:
-    _, _, article = (_name(record, "id", where) or "").partition("/")
+def _pan24_sample(fields: Fields, file_name: str) -> Sample:
+    _, _, article = (_name(fields, "id") or "").partition("/")
     if not article:
-        raise VerifierError(
-            f'{where}: "id" names no article; in PAN 2024\'s layout it reads MODEL/TOPIC/art-NNN.'
-        )
-    return Sample(record["text"], _family(file_name), f"pan24:{article}", "pan24", "news", "en", None)
+        raise VerifierError('"id" names no article; in PAN 2024\'s layout it reads MODEL/TOPIC/art-NNN')
+    return Sample(fields["text"], _family(file_name), f"pan24:{article}", "pan24", "news", "en", None)
 
 
-def _pan25_sample(record: Record, file_name: str, where: str) -> Sample:
-    label = record["label"]
+def _pan25_sample(fields: Fields) -> Sample:
+    label = fields["label"]
     if label not in (0, 1, "0", "1"):
-        raise VerifierError(f'{where}: "label" is {label!a:.40}; write 0 for human or 1 for machine.')
+        raise VerifierError(f'"label" is {label!a:.40}; write 0 for human or 1 for machine')
     is_machine = int(label) == 1
-    family = _family(_name(record, "model", where) or (UNNAMED_GENERATOR if is_machine else HUMAN))
+    family = _family(_name(fields, "model") or (UNNAMED_GENERATOR if is_machine else HUMAN))
     if is_machine == (family == HUMAN):
         raise VerifierError(
-            f'{where}: "label" {label} contradicts "model" {family!a:.40}; '
-            'label 0 goes with the model "human", and 1 with any other.'
+            f'"label" {label} contradicts "model" {family!a:.40}; '
+            'label 0 goes with the model "human", and 1 with any other'
         )
-    genre = _name(record, "genre", where) or "other"
+    genre = _name(fields, "genre") or "other"
     domain = "essay" if genre == "essays" else genre
-    topic = _name(record, "topic", where) or _topic_of(record["text"])
-    return Sample(record["text"], family, topic, "pan25", domain, "en", None)
+    return Sample(fields["text"], family, _topic(fields), "pan25", domain, "en", None)
 
 
-def _name(record: Record, key: str, where: str) -> str | None:
+def _name(fields: Fields, key: str) -> str | None:
     """A field that names something; None where it is missing or blank."""
-    value = record.get(key)
+    value = fields.get(key)
     if value is None:
         return None
     if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise VerifierError(f'{where}: "{key}" is not a name; write it as a string.')
+        raise VerifierError(f'"{key}" is not a name; write it as a string')
     return str(value).strip() or None
 
 
@@ -140,15 +147,9 @@ def _family(name: str) -> str:
     return HUMAN if name.lower() == HUMAN else name
 
 
-def _topic_of(text: str) -> str:
+def _topic(fields: Fields) -> str:
     """A text without a topic is its own, so that copies of it stay on one side of a split."""
-    folded = " ".join(text.split()).encode("utf-8", "surrogatepass")
+    if topic := _name(fields, "topic"):
+        return topic
+    folded = " ".join(unicodedata.normalize("NFKC", fields["text"]).split()).encode("utf-8", "surrogatepass")
     return f"text:{hashlib.sha256(folded).hexdigest()[:16]}"
-
-
-def _records(file: Path) -> Iterator[tuple[int, Record]]:
-    opener = gzip.open if file.suffix == ".gz" else open
-    with opener(file, "rt", encoding="utf-8-sig", newline="\n") as lines:
-        for number, line in enumerate(lines, 1):
-            if line.strip():
-                yield number, json.loads(line)
