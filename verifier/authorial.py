@@ -61,7 +61,7 @@ class AuthorialReader:
             (batch.windows, readings.sum(1) / batch.mask[:, 1:].sum(1, keepdim=True))
             for batch, readings in self.language_model.read(texts, self._token_readings)
         )
-        return mean_by_text(means, len(texts))
+        return mean_by_text(means)
 
     def _token_readings(self, batch: Batch, seen: Predictions) -> Tensor:
         """[windows, length, readings], zero on padding."""

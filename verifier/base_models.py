@@ -29,7 +29,8 @@ class BaseModel:
         """The folder that holds the weights. The network is used only for a file that is not cached."""
         if self.revision is None:
             return Path(self.name)
-        return [self._fetch(file) for file in FILES][0].parent
+        files = [self._fetch(file) for file in FILES]
+        return files[0].parent
 
     def _fetch(self, file: str) -> Path:
         cached = try_to_load_from_cache(self.name, file, revision=self.revision)

@@ -62,4 +62,4 @@ class Extractor(nn.Module):
 
     def text_features(self, texts: Sequence[str]) -> Tensor:
         """[texts, feature_size]: the mean over each text's tokens."""
-        return mean_by_text(self.read(texts), len(texts))
+        return mean_by_text(self.read(texts))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -12,6 +13,7 @@ from verifier.hardware import Hardware
 from verifier.precision import lower_precision, measure_profile
 from verifier.windows import Batch, Framing, cut_windows, run_batches
 
+Kept = TypeVar("Kept")
 # Far enough below any logit to have no probability, near enough that its exponential is not denormal.
 PADDING_LOGIT = -60.0
 
@@ -76,8 +78,8 @@ class LanguageModel(nn.Module):
         lower_precision(self, profile, self.hardware.precision)
 
     def read(
-        self, texts: Sequence[str], keep: Callable[[Batch, Predictions], Tensor]
-    ) -> Iterator[tuple[Batch, Tensor]]:
+        self, texts: Sequence[str], keep: Callable[[Batch, Predictions], Kept]
+    ) -> Iterator[tuple[Batch, Kept]]:
         """What `keep` makes of each batch's predictions, in no set order."""
         windows = cut_windows(self.tokenizer, texts, self.settings.window_tokens)
         return run_batches(lambda batch: keep(batch, self(batch)), windows, self.framing, self.hardware)

@@ -113,11 +113,17 @@ def run_batches(
             yield batch, result
 
 
-def mean_by_text(batches: Iterable[tuple[Sequence[Window], Tensor]], text_count: int) -> Tensor:
+def mean_by_text(batches: Iterable[tuple[Sequence[Window], Tensor]]) -> Tensor:
     """[texts, values] on the CPU, from [windows, values] batches. A window weighs as much as its tokens."""
     windows, values = zip(*batches, strict=True)
-    owners = torch.tensor([window.text_index for window in chain(*windows)])
-    weights = torch.tensor([[len(window.tokens)] for window in chain(*windows)], dtype=torch.float64)
-    weighted = torch.cat([torch.cat(values).cpu() * weights, weights], dim=1)
-    sums = weighted.new_zeros(text_count, weighted.shape[1]).index_add_(0, owners, weighted)
-    return (sums[:, :-1] / sums[:, -1:]).float()
+    owners, lengths = torch.tensor([(window.text_index, len(window.tokens)) for window in chain(*windows)]).T
+    return weighted_means(torch.cat(values).cpu(), owners, lengths)
+
+
+def weighted_means(values: Tensor, owners: Tensor, weights: Tensor) -> Tensor:
+    """For each owner from 0 up, the mean of its rows of `values`."""
+    totals = owners.bincount(weights.double())[:, None]
+    sums = totals.new_zeros(len(totals), values.shape[1]).index_add_(
+        0, owners, values.double() * weights[:, None]
+    )
+    return (sums / totals).float()

@@ -1,0 +1,72 @@
+import math
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from toy import toy_text
+
+from verifier import VerifierError, api
+
+quick = settings(max_examples=25, derandomize=True, deadline=None)
+texts = st.one_of(
+    st.text(max_size=60),
+    st.builds(toy_text, st.sampled_from(["human", "alpha", "beta"]), st.integers(), st.integers(1, 40)),
+)
+
+
+def test_the_trained_model_tells_unseen_toy_texts_apart(toy_verifier):
+    pairs = [(toy_text("alpha", seed), toy_text("human", seed)) for seed in range(100, 120)]
+    assert sum(p > 0.5 for p in toy_verifier.compare_all(pairs)) >= 19
+    assert sum(p > 0.5 for p in toy_verifier.score([machine for machine, _ in pairs])) >= 17
+    assert sum(p < 0.5 for p in toy_verifier.score([human for _, human in pairs])) >= 17
+
+
+def test_each_signal_separates_the_classes_alone(toy_verifier):
+    human, machine = (
+        toy_verifier.detector.analyse([toy_text(family, seed) for seed in range(100, 120)])
+        for family in ("human", "beta")
+    )
+    assert (machine.margin > human.margin).sum() >= 17
+    assert (machine.distances[:, 0] > human.distances[:, 0]).sum() >= 17
+    assert (machine.parts[:, :2].mean(0) > human.parts[:, :2].mean(0)).all()
+
+
+@quick
+@given(texts, texts)
+def test_swapping_a_pair_gives_the_complement(toy_verifier, first, second):
+    forward = toy_verifier.compare(first, second)
+    assert math.isfinite(forward)
+    assert forward + toy_verifier.compare(second, first) == pytest.approx(1, abs=1e-5)
+
+
+@quick
+@given(st.lists(texts, min_size=2, max_size=6))
+def test_a_score_does_not_depend_on_its_neighbours(toy_verifier, batch):
+    alone = [toy_verifier.score([text])[0] for text in batch]
+    assert toy_verifier.score(batch) == pytest.approx(alone, abs=1e-4)
+
+
+def test_empty_text_abstains(toy_verifier):
+    assert toy_verifier.score(["", " \n\u200b"]) == [0.5, 0.5]
+    assert toy_verifier.compare("", toy_text("alpha", 1)) == 0.5
+    assert toy_verifier.score([]) == []
+
+
+def test_the_end_of_a_long_text_is_read(toy_verifier):
+    opening = toy_text("human", 1, sentences=150)
+    human_end, machine_end = (f"{opening} {toy_text(family, 2, 150)}" for family in ("human", "alpha"))
+    assert toy_verifier.compare(machine_end, human_end) > 0.6
+
+
+def test_a_disguise_changes_nothing(toy_verifier):
+    text = toy_text("alpha", 3)
+    disguised = text.replace("e", "е").replace("o", "о\u200b")
+    assert toy_verifier.score([disguised]) == toy_verifier.score([text])
+
+
+def test_misuse_is_refused(toy_verifier, monkeypatch):
+    with pytest.raises(TypeError, match="list of texts"):
+        toy_verifier.score("one text")
+    monkeypatch.setattr(api, "MAX_TEXT_CHARACTERS", 10)
+    with pytest.raises(VerifierError, match="limit is 10"):
+        toy_verifier.score(["eleven long"])

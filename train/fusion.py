@@ -1,0 +1,22 @@
+"""Fits and calibrates the fusion, on topics and sources that no earlier stage saw."""
+
+import torch
+from sklearn.linear_model import LogisticRegression
+from torch import Tensor
+
+from verifier.fusion import Context, Fusion, fusion_terms
+
+
+def fit_fusion(margin: Tensor, distances: Tensor, context: Context) -> Fusion:
+    """Rows alternate a human and a machine text of one genre and length, so they serve as pairs too."""
+    terms = fusion_terms(margin, distances, context)
+    weights = _logistic_weights(terms.flatten(1), torch.arange(len(terms)) % 2).view(terms.shape[1:])
+    human, machine = (terms * weights).sum((1, 2)).view(-1, 2).T
+    differences = torch.cat([human - machine, machine - human])
+    pair_scale = _logistic_weights(differences[:, None], torch.arange(len(differences)) >= len(human))
+    return Fusion(weights, pair_scale[0])
+
+
+def _logistic_weights(features: Tensor, labels: Tensor) -> Tensor:
+    regression = LogisticRegression(fit_intercept=False, max_iter=1000).fit(features.numpy(), labels.numpy())
+    return torch.tensor(regression.coef_[0], dtype=torch.float32)
