@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from verifier.cli.evaluate import evaluate
+from verifier.cli.fetch import fetch
 from verifier.cli.predict import predict
+from verifier.cli.train import train
 from verifier.errors import VerifierError
 from verifier.progress import report
 
@@ -15,6 +17,8 @@ app = typer.Typer(
 )
 app.command()(predict)
 app.command()(evaluate)
+app.command()(fetch)
+app.command()(train)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,9 +1,12 @@
 """Options that several commands share. Use as `model: ModelOption = None, device: DeviceOption = "auto"`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+if TYPE_CHECKING:
+    from verifier.api import Verifier
 
 ModelOption = Annotated[
     Path | None, typer.Option("--model", metavar="DIR", help="A model folder, in place of the shipped one.")
@@ -11,3 +14,11 @@ ModelOption = Annotated[
 DeviceOption = Annotated[
     Literal["auto", "cpu", "cuda"], typer.Option("--device", help="auto takes a GPU where one works.")
 ]
+
+
+def load_verifier(model: Path | None, device: str) -> "Verifier":
+    from verifier.api import Verifier
+    from verifier.hardware import use_granted_cores
+
+    use_granted_cores()
+    return Verifier.load(model, device)

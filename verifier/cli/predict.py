@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from verifier.cli.options import DeviceOption, ModelOption
+from verifier.cli.options import DeviceOption, ModelOption, load_verifier
 from verifier.progress import report
 
 _FINISHED_WITH_FAULTS = 3
@@ -23,14 +23,9 @@ def predict(
     A pair (id, text1, text2) gets is_human, the probability that text2 is the human one.
     A single text (id, text) gets label, the probability that a machine wrote it.
     """
-    from verifier.predict import Scorer, predict_file
+    from verifier.predict import predict_file
 
-    def load() -> Scorer:
-        from verifier.api import Verifier
-
-        return Verifier.load(model, device)
-
-    outcome = predict_file(source, output_dir, load, resume=resume)
+    outcome = predict_file(source, output_dir, lambda: load_verifier(model, device), resume=resume)
     report(f"Answers in {outcome.path}: {outcome.answers:,}.")
     if outcome.faults:
         report(f"Lines that could not be scored: {outcome.faults:,}. The causes are above.")
