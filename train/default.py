@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from verifier.authorial import AuthorialReader
-from verifier.detector import DetectorSettings, load_kernel, svm_features
+from verifier.detector import Analysis, DetectorSettings, load_kernel, svm_features
 from verifier.extractor import Extractor
 from verifier.folder import Manifest, Tensors
 from verifier.fusion import Context
@@ -17,11 +17,12 @@ from verifier.language_model import LanguageModel
 from verifier.reference import References
 from verifier.windows import weighted_means
 
+from .ablation import fit_ablation
 from .adapters import fit_adapters, predict_tokens
 from .corpus import HUMAN, Sample
 from .fusion import fit_fusion
 from .kernel import draw_references, fit_kernel
-from .recipe import DefaultRecipe, StageTexts, draw_stage_texts
+from .recipe import DefaultRecipe, draw_stage_texts
 from .stages import Stages
 from .survey import modelled_generators
 from .svm import fit_svm
@@ -35,49 +36,36 @@ SVM_WIDTH = 1.0
 def fit_default(
     samples: Sequence[Sample], recipe: DefaultRecipe, hardware: Hardware, stages: Stages
 ) -> tuple[Manifest, list[tuple[str, Tensors]]]:
-    authors = (HUMAN, *modelled_generators(samples))
-    settings = DetectorSettings(recipe.language_model, recipe.extractor, authors, recipe.adapter_rank)
-    fit = DefaultFit(draw_stage_texts(samples, recipe), recipe, settings, hardware, stages)
-    margin, distances = fit.perplexity_signal(), fit.kernel_signal()
-    fit.files["fusion"] = vars(fit_fusion(margin, distances, Context.of(_texts(fit.crops.fusion))))
+    fit = DefaultFit(samples, recipe, hardware, stages)
+    reader = fit.authorial_reader()
+    extractor, phi = fit.tuned_extractor()
+    fit.read_and_fuse(reader, extractor, phi)
     manifest = Manifest(
         recipe="default",
         seed=recipe.seed,
         base_models=[recipe.language_model.base, recipe.extractor.base],
-        settings=asdict(settings),
+        settings=asdict(fit.settings),
         training={"recipe": asdict(recipe), "precision": hardware.precision},
     )
     return manifest, list(fit.files.items())
 
 
 class DefaultFit:
-    """Each signal's method adds its weights to `files`, and returns its values on the fusion's texts."""
+    """Each step adds its weights to `files`."""
 
     def __init__(
-        self,
-        crops: StageTexts,
-        recipe: DefaultRecipe,
-        settings: DetectorSettings,
-        hardware: Hardware,
-        stages: Stages,
+        self, samples: Sequence[Sample], recipe: DefaultRecipe, hardware: Hardware, stages: Stages
     ) -> None:
-        self.crops, self.recipe, self.settings = crops, recipe, settings
-        self.hardware, self.stages = hardware, stages
-        self.profile_texts = _texts(crops.tuning[:PROFILE_TEXTS])
+        self.recipe, self.hardware, self.stages = recipe, hardware, stages
+        authors = (HUMAN, *modelled_generators(samples))
+        self.settings = DetectorSettings(
+            recipe.language_model, recipe.extractor, authors, recipe.adapter_rank
+        )
+        self.crops = draw_stage_texts(samples, recipe)
+        self.profile_texts = _texts(self.crops.tuning[:PROFILE_TEXTS])
         self.files: dict[str, Tensors] = {}
 
-    def perplexity_signal(self) -> Tensor:
-        readings = partial(self.stages.map, compute=partial(_readings, self._authorial_reader()))
-        signals, fusion = _texts(self.crops.signals), _texts(self.crops.fusion)
-        features = svm_features(
-            readings("reading perplexities for the SVM", items=signals)["means"], Context.of(signals)
-        )
-        svm = fit_svm(features, _labels(self.crops.signals), SVM_PENALTY, SVM_WIDTH)
-        self.files["svm"] = vars(svm)
-        held_out = readings("reading perplexities for the fusion", items=fusion)["means"]
-        return svm.margin(svm_features(held_out, Context.of(fusion)))
-
-    def _authorial_reader(self) -> AuthorialReader:
+    def authorial_reader(self) -> AuthorialReader:
         recipe, stages = self.recipe, self.stages
         order = stages.run(
             "vocabulary", lambda: order_vocabulary(recipe.language_model, _texts(self.crops.authors))
@@ -98,32 +86,8 @@ class DefaultFit:
         self.files |= {"vocabulary": {"order": order}, "language-model-profile": profile, "adapters": weights}
         return AuthorialReader(model, adapters)
 
-    def kernel_signal(self) -> Tensor:
-        recipe, stages = self.recipe, self.stages
-        extractor, phi = self._tuned_extractor()
-        read = partial(_window_features, extractor)
-        windows = stages.map(
-            "reading features for the kernel", read, list(enumerate(_texts(self.crops.signals)))
-        )
-        is_machine = _labels(self.crops.signals)[windows["text"]]
-        human, machine = windows["features"][~is_machine], windows["features"][is_machine]
-        self.files["kernel"] = stages.run(
-            "kernel", lambda: fit_kernel(human, machine, phi, recipe.seed, self.hardware.device)
-        )
-        self.files["references"] = draw_references(human, machine, recipe.reference_size, recipe.seed)
-
-        references = References(
-            load_kernel(self.files["kernel"], extractor.feature_size), self.files["references"]
-        )
-        windows = stages.map(
-            "reading features for the fusion", read, list(enumerate(_texts(self.crops.fusion)))
-        )
-        with torch.no_grad():
-            return weighted_means(
-                references.distances(windows["features"]), windows["text"], windows["tokens"]
-            )
-
-    def _tuned_extractor(self) -> tuple[Extractor, Tensors]:
+    def tuned_extractor(self) -> tuple[Extractor, Tensors]:
+        """The extractor, and the weights of the φ that it was tuned under."""
         recipe, stages = self.recipe, self.stages
         new_extractor = partial(Extractor, recipe.extractor, self.hardware)
         tuned = stages.run(
@@ -139,6 +103,45 @@ class DefaultFit:
         self.files |= {"lora": tuned["lora"], "extractor-profile": profile}
         return extractor, tuned["phi"]
 
+    def read_and_fuse(self, reader: AuthorialReader, extractor: Extractor, phi: Tensors) -> Analysis:
+        """Fits the SVM, the kernel and the fusion, and returns the analysis of the fusion's crops."""
+        recipe, crops = self.recipe, self.crops
+        labels = torch.tensor([crop.is_machine for crop in crops.signals])
+        readings, windows = self.read("the SVM and the kernel", crops.signals, reader, extractor)
+        svm = fit_svm(
+            svm_features(readings, Context.of(_texts(crops.signals))), labels, SVM_PENALTY, SVM_WIDTH
+        )
+        is_machine = labels[windows["text"]]
+        human, machine = windows["features"][~is_machine], windows["features"][is_machine]
+        kernel = self.stages.run(
+            "kernel", lambda: fit_kernel(human, machine, phi, recipe.seed, self.hardware.device)
+        )
+        sets = draw_references(human, machine, recipe.reference_size, recipe.seed)
+        features = _text_means(windows["features"], windows)
+
+        unseen, windows = self.read("the fusion", crops.fusion, reader, extractor)
+        context = Context.of(_texts(crops.fusion))
+        margin = svm.margin(svm_features(unseen, context))
+        references = References(load_kernel(kernel, extractor.feature_size), sets)
+        with torch.no_grad():
+            distances = _text_means(references.distances(windows["features"]), windows)
+        fusion = fit_fusion(margin, distances, context)
+        parts = fusion.parts(margin, distances, context)
+        held_out = Analysis(unseen, _text_means(windows["features"], windows), margin, distances, parts)
+        self.files |= {"svm": vars(svm), "kernel": kernel, "references": sets, "fusion": vars(fusion)}
+        self.files["ablation"] = fit_ablation(readings, features, labels, held_out)
+        return held_out
+
+    def read(
+        self, purpose: str, crops: Sequence[Sample], reader: AuthorialReader, extractor: Extractor
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        """Each crop's authorial readings, and each window's `features`, `text` number and `tokens`."""
+        texts = _texts(crops)
+        readings = self.stages.map(f"reading perplexities for {purpose}", partial(_readings, reader), texts)
+        read_windows = partial(_window_features, extractor)
+        windows = self.stages.map(f"reading features for {purpose}", read_windows, list(enumerate(texts)))
+        return readings["means"], windows
+
 
 @torch.no_grad()
 def _readings(reader: AuthorialReader, texts: Sequence[str]) -> dict[str, Tensor]:
@@ -146,7 +149,6 @@ def _readings(reader: AuthorialReader, texts: Sequence[str]) -> dict[str, Tensor
 
 
 def _window_features(extractor: Extractor, numbered: Sequence[tuple[int, str]]) -> dict[str, Tensor]:
-    """For each window: its features, the number of its text, and its length."""
     batches = list(extractor.read([text for _, text in numbered]))
     windows = [window for batch, _ in batches for window in batch]
     return {
@@ -156,9 +158,9 @@ def _window_features(extractor: Extractor, numbered: Sequence[tuple[int, str]]) 
     }
 
 
+def _text_means(values: Tensor, windows: Tensors) -> Tensor:
+    return weighted_means(values, windows["text"], windows["tokens"])
+
+
 def _texts(crops: Sequence[Sample]) -> list[str]:
     return [crop.text for crop in crops]
-
-
-def _labels(crops: Sequence[Sample]) -> Tensor:
-    return torch.tensor([crop.is_machine for crop in crops])

@@ -10,13 +10,17 @@ from verifier.fusion import Context, Fusion, fusion_terms
 def fit_fusion(margin: Tensor, distances: Tensor, context: Context) -> Fusion:
     """Rows alternate a human and a machine text of one genre and length, so they serve as pairs too."""
     terms = fusion_terms(margin, distances, context)
-    weights = _logistic_weights(terms.flatten(1), torch.arange(len(terms)) % 2).view(terms.shape[1:])
-    human, machine = (terms * weights).sum((1, 2)).view(-1, 2).T
+    weights = logistic_weights(terms.flatten(1), torch.arange(len(terms)) % 2).view(terms.shape[1:])
+    return Fusion(weights, fit_pair_scale((terms * weights).sum((1, 2))))
+
+
+def fit_pair_scale(scores: Tensor) -> Tensor:
+    """The factor that turns a difference of two scores into log-odds. Scores alternate human and machine."""
+    human, machine = scores.view(-1, 2).T
     differences = torch.cat([human - machine, machine - human])
-    pair_scale = _logistic_weights(differences[:, None], torch.arange(len(differences)) >= len(human))
-    return Fusion(weights, pair_scale[0])
+    return logistic_weights(differences[:, None], torch.arange(len(differences)) >= len(human))[0]
 
 
-def _logistic_weights(features: Tensor, labels: Tensor) -> Tensor:
+def logistic_weights(features: Tensor, labels: Tensor) -> Tensor:
     regression = LogisticRegression(fit_intercept=False, max_iter=1000).fit(features.numpy(), labels.numpy())
     return torch.tensor(regression.coef_[0], dtype=torch.float32)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from verifier.language_model import LanguageModel, Predictions
-from verifier.windows import Batch, Window, mean_by_text
+from verifier.windows import Batch, Window, TextMeans
 
 STATISTICS = (
     "log_prob", "log_prob_squared", "entropy", "entropy_squared", "variance",
@@ -57,11 +57,12 @@ class AuthorialReader:
 
     def read_texts(self, texts: Sequence[str]) -> Tensor:
         """[texts, readings]: the mean over each text's tokens."""
-        means = (
-            (batch.windows, readings.sum(1) / batch.mask[:, 1:].sum(1, keepdim=True))
-            for batch, readings in self.language_model.read(texts, self._token_readings)
+        means = TextMeans(
+            len(texts), len(STATISTICS) + len(self.adapters.bias), self.language_model.hardware.device
         )
-        return mean_by_text(means)
+        for batch, readings in self.language_model.read(texts, self._token_readings):
+            means.add(batch.windows, readings.sum(1) / batch.mask[:, 1:].sum(1, keepdim=True))
+        return means.result()
 
     def _token_readings(self, batch: Batch, seen: Predictions) -> Tensor:
         """[windows, length, readings], zero on padding."""
@@ -73,9 +74,8 @@ class AuthorialReader:
         gains = self.adapters(seen.hidden, seen.class_mass, seen.token_class)
         readings = torch.cat([torch.stack(statistics, dim=1), gains], dim=1)
         predicted = batch.mask[:, 1:, None]
-        return readings.new_zeros(*predicted.shape[:2], readings.shape[1]).masked_scatter_(
-            predicted, readings
-        )
+        padded = readings.new_zeros(*predicted.shape[:2], readings.shape[1])
+        return padded.masked_scatter_(predicted, readings)
 
 
 def log_perplexities(readings: Tensor) -> Tensor:

@@ -14,9 +14,9 @@ from verifier.hardware import Hardware
 from verifier.language_model import LanguageModel, LanguageModelSettings
 from verifier.mmd.kernel import DeepKernel
 from verifier.phi import PooledPhi
-from verifier.reference import References
+from verifier.reference import SETS, References
 from verifier.svm import RbfSvm
-from verifier.windows import mean_by_text
+from verifier.windows import TextMeans
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Analysis:
     """One row for each text."""
 
     readings: Tensor  # [texts, readings], as `AuthorialReader` gives them
+    features: Tensor  # [texts, features]: the extractor's
     margin: Tensor  # [texts]: the SVM's, positive for machine
     distances: Tensor  # [texts, 2]: to the human and to the machine reference set
     parts: Tensor  # [texts, 3]: what the perplexities, the kernel and the prior add to the log-odds
@@ -77,12 +78,13 @@ class Detector:
     @torch.no_grad()
     def analyse(self, texts: Sequence[str]) -> Analysis:
         readings = self.reader.read_texts(texts)
-        distances = mean_by_text(
-            (windows, self.references.distances(features)) for windows, features in self.extractor.read(texts)
-        )
+        means = TextMeans(len(texts), len(SETS) + self.extractor.feature_size, self.extractor.hardware.device)
+        for windows, features in self.extractor.read(texts):
+            means.add(windows, torch.cat([self.references.distances(features), features], dim=1))
+        distances, features = means.result().tensor_split([len(SETS)], dim=1)
         context = Context.of(texts)
         margin = self.svm.margin(svm_features(readings, context))
-        return Analysis(readings, margin, distances, self.fusion.parts(margin, distances, context))
+        return Analysis(readings, features, margin, distances, self.fusion.parts(margin, distances, context))
 
     def log_odds(self, texts: Sequence[str]) -> Tensor:
         """That a machine wrote each text. A repeated text is read once."""

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from verifier.base_models import BaseModel
 from verifier.hardware import Hardware
 from verifier.precision import lower_precision, measure_profile
-from verifier.windows import Batch, Framing, Window, cut_windows, mean_by_text, run_batches
+from verifier.windows import Batch, Framing, Window, cut_windows, TextMeans, run_batches
 
 
 @dataclass(frozen=True)
@@ -62,4 +62,7 @@ class Extractor(nn.Module):
 
     def text_features(self, texts: Sequence[str]) -> Tensor:
         """[texts, feature_size]: the mean over each text's tokens."""
-        return mean_by_text(self.read(texts))
+        means = TextMeans(len(texts), self.feature_size, self.hardware.device)
+        for windows, features in self.read(texts):
+            means.add(windows, features)
+        return means.result()

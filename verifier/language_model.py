@@ -99,9 +99,11 @@ class LanguageModel(nn.Module):
             )
         ]
         class_mass, *statistics = (torch.cat(part) for part in zip(*parts, strict=True))
+        return Predictions(hidden, class_mass, self.classes_of(columns), *statistics)
+
+    def classes_of(self, columns: Tensor) -> Tensor:
         common = self.settings.common_tokens
-        token_class = torch.where(columns < common, columns, common + (columns - common) // self.cluster_size)
-        return Predictions(hidden, class_mass, token_class, *statistics)
+        return torch.where(columns < common, columns, common + (columns - common) // self.cluster_size)
 
     def _summarise(self, logits: Tensor, columns: Tensor) -> tuple[Tensor, ...]:
         """Class mass, log-probability, entropy, variance and rank from one exponential. Overwrites `logits`."""

@@ -1,8 +1,8 @@
 """Cuts texts into token windows, and runs a network over them in batches of like length."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, groupby, pairwise
+from itertools import groupby, pairwise
 from math import ceil
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ import torch
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from torch import Tensor
+from torch.nn.functional import pad
 
 from verifier.hardware import Hardware
 
@@ -113,17 +114,26 @@ def run_batches(
             yield batch, result
 
 
-def mean_by_text(batches: Iterable[tuple[Sequence[Window], Tensor]]) -> Tensor:
-    """[texts, values] on the CPU, from [windows, values] batches. A window weighs as much as its tokens."""
-    windows, values = zip(*batches, strict=True)
-    owners, lengths = torch.tensor([(window.text_index, len(window.tokens)) for window in chain(*windows)]).T
-    return weighted_means(torch.cat(values).cpu(), owners, lengths)
+class TextMeans:
+    """Averages values of windows over each text, in flat memory. A window weighs as much as its tokens."""
+
+    def __init__(self, texts: int, width: int, device: str = "cpu") -> None:
+        self.sums = torch.zeros(texts, 1 + width, dtype=torch.float64, device=device)
+
+    def add(self, windows: Sequence[Window], values: Tensor) -> None:
+        places = torch.tensor([(window.text_index, len(window.tokens)) for window in windows])
+        self.add_rows(*places.to(values.device, non_blocking=True).T, values)
+
+    def add_rows(self, texts: Tensor, tokens: Tensor, values: Tensor) -> None:
+        self.sums.index_add_(0, texts, pad(values.double(), (1, 0), value=1) * tokens[:, None])
+
+    def result(self) -> Tensor:
+        """[texts, width], on the CPU."""
+        return (self.sums[:, 1:] / self.sums[:, :1]).float().cpu()
 
 
 def weighted_means(values: Tensor, owners: Tensor, weights: Tensor) -> Tensor:
     """For each owner from 0 up, the mean of its rows of `values`."""
-    totals = owners.bincount(weights.double())[:, None]
-    sums = totals.new_zeros(len(totals), values.shape[1]).index_add_(
-        0, owners, values.double() * weights[:, None]
-    )
-    return (sums / totals).float()
+    means = TextMeans(int(owners.max()) + 1, values.shape[1])
+    means.add_rows(owners, weights, values)
+    return means.result()

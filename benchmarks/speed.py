@@ -1,0 +1,149 @@
+"""Throughput beside the published recipe and the OpenAI detector, start-up time, and peak memory."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from time import perf_counter
+
+import pandas as pd
+import torch
+from transformers import AutoModelForCausalLM, AutoModelForSequenceClassification
+
+from verifier.api import Verifier
+from verifier.base_models import GPT2, OPENAI_DETECTOR
+from verifier.cases import Dataset
+from verifier.hardware import Hardware, use_granted_cores
+from verifier.windows import Framing, cut_windows, run_batches, tokenise
+
+Run = Callable[[Sequence[str]], object]
+PUBLISHED_AUTHORS = 13
+STOCK_START = "import torch, transformers; transformers.AutoModelForCausalLM.from_pretrained({!r})"
+
+
+def openai_detector(device: str) -> Run:
+    """Stock transformers in float32, in length-sorted batches, with every token read."""
+    model = OPENAI_DETECTOR.network(AutoModelForSequenceClassification).to(device)
+    tokenizer, config = OPENAI_DETECTOR.tokenizer(), model.config
+    framing = Framing((config.bos_token_id,), (config.eos_token_id,), config.pad_token_id)
+    hardware = Hardware(device) if device == "cpu" else Hardware(device, batch_tokens=32768, length_step=32)
+
+    def run(texts: Sequence[str]) -> object:
+        windows = cut_windows(tokenizer, texts, 510)
+        batches = run_batches(lambda batch: model(batch.ids, batch.mask).logits, windows, framing, hardware)
+        return torch.cat([logits for _, logits in batches]).cpu()
+
+    return run
+
+
+def published_recipe(device: str, extractor: Run) -> Run:
+    """13 float32 GPT-2 passes and one of RoBERTa. One GPT-2 stands for all: weights do not change the time."""
+    model, tokenizer = GPT2.network(AutoModelForCausalLM, use_cache=False).to(device), GPT2.tokenizer()
+
+    def run(texts: Sequence[str]) -> object:
+        for window in cut_windows(tokenizer, texts, model.config.n_positions):
+            ids = torch.from_numpy(window.tokens)[None].to(device)
+            for _ in range(PUBLISHED_AUTHORS):
+                model(ids, labels=ids).loss.item()
+        return extractor(texts)
+
+    return run
+
+
+def race(name: str, ours: Run, peer: Run, texts: Sequence[str], rounds: int) -> dict[str, object]:
+    """Both take turns on a share of the texts, so that a slow spell of the machine falls on both."""
+    tokens = sum(map(len, tokenise(GPT2.tokenizer(), texts)))
+    seconds = {ours: 0.0, peer: 0.0}
+    for run in seconds:
+        run([texts[0][:200]])
+    for turn in range(rounds):
+        for run in seconds:
+            start = perf_counter()
+            run(texts[turn::rounds])
+            seconds[run] += perf_counter() - start
+    return {
+        "peer": name,
+        "tokens": tokens,
+        "peer's tokens/s": tokens / seconds[peer],
+        "our tokens/s": tokens / seconds[ours],
+        "ratio": seconds[peer] / seconds[ours],
+    }
+
+
+def measure_process(arguments: Sequence[object]) -> tuple[float, float]:
+    """Seconds, and peak memory in GB, of a Python process."""
+    start = perf_counter()
+    process = subprocess.Popen(
+        [sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"{arguments} failed with status {status}.")
+    return perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
+
+
+def command_line(texts: Sequence[str], long_words: int, options: Sequence[object]) -> pd.DataFrame:
+    words = " ".join(texts).split()
+    inputs = {
+        "`predict`, one pair": [{"id": 0, "text1": texts[0], "text2": texts[1]}],
+        "`predict`, 300 texts of 35 words": [
+            {"id": start, "text": " ".join(words[start : start + 35])} for start in range(0, 300 * 35, 35)
+        ],
+        f"`predict`, one text of {len(words[:long_words]):,} words": [
+            {"id": 0, "text": " ".join(words[:long_words])}
+        ],
+    }
+    rows = {
+        "`verifier --help`": statistics.median(
+            measure_process(["-m", "verifier", "--help"]) for _ in range(3)
+        ),
+        "importing transformers and loading GPT-2": measure_process(
+            ["-c", STOCK_START.format(str(GPT2.folder()))]
+        ),
+    }
+    for name, lines in inputs.items():
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "dataset.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+            rows[name] = measure_process(["-m", "verifier", "predict", folder, Path(folder, "out"), *options])
+    return pd.DataFrame(rows, index=["seconds", "peak GB"]).T
+
+
+@torch.no_grad()
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("dev", type=Path, help="a folder with pairs/news/dataset.jsonl")
+    parser.add_argument("--model", type=Path)
+    parser.add_argument("--device", default="auto")
+    parser.add_argument(
+        "--texts", type=int, default=60, help="for the OpenAI detector; a sixth for the recipe"
+    )
+    parser.add_argument("--long-words", type=int, default=50_000)
+    options = parser.parse_args()
+    texts = [text for case in Dataset.open(options.dev / "pairs" / "news") for text in case.texts]
+
+    # First, since a child's peak memory starts from its parent's.
+    passed_on = ["--device", options.device, *(["--model", options.model] if options.model else [])]
+    print(command_line(texts, options.long_words, passed_on).to_markdown(floatfmt=".2f"), end="\n\n")
+
+    use_granted_cores()
+    verifier = Verifier.load(options.model, options.device)
+    device = verifier.hardware.device
+    detector = openai_detector(device)
+    timed = texts[: options.texts]
+    races = [
+        race("published recipe", verifier.score, published_recipe(device, detector), timed[::6], rounds=2),
+        race("OpenAI detector", verifier.score, detector, timed, rounds=2),
+    ]
+    print(
+        f"{device}, {verifier.hardware.precision}, {torch.get_num_threads()} threads, {torch.backends.cpu.get_cpu_capability()}"
+    )
+    print(pd.DataFrame(races).to_markdown(index=False, floatfmt=".1f"))
+
+
+if __name__ == "__main__":
+    main()

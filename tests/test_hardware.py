@@ -1,0 +1,48 @@
+"""The choice of device, with the GPU simulated."""
+
+import pytest
+import torch
+
+from verifier import VerifierError, hardware
+from verifier.hardware import choose_hardware
+
+
+@pytest.fixture
+def gpu_without_kernels(monkeypatch):
+    def launch(*_, **__):
+        raise RuntimeError("CUDA error: no kernel image is available\nmore advice")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", launch)
+
+
+def test_a_gpu_that_cannot_run_gives_way_to_the_cpu(gpu_without_kernels, capsys):
+    assert choose_hardware("auto").device == "cpu"
+    assert "no kernel image" in capsys.readouterr().err
+    with pytest.raises(VerifierError, match="no kernel image"):
+        choose_hardware("cuda")
+
+
+@pytest.mark.parametrize(("native", "precision"), [(True, "bfloat16"), (False, "float32")])
+def test_bfloat16_is_never_emulated(monkeypatch, native, precision):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(
+        torch.cuda, "is_bf16_supported", lambda including_emulation=True: native or including_emulation
+    )
+    monkeypatch.setattr(torch, "ones", lambda *size, device: torch.zeros(size))
+    assert choose_hardware("auto").precision == precision
+
+
+def test_a_cpu_without_int8_kernels_uses_float32(monkeypatch):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "DEFAULT")
+    assert choose_hardware("cpu").precision == "float32"
+
+
+def test_threads_follow_the_grant_not_the_host(monkeypatch):
+    chosen = []
+    monkeypatch.setattr(hardware.joblib, "cpu_count", lambda: 3)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 64)
+    monkeypatch.setattr(torch, "set_num_threads", chosen.append)
+    monkeypatch.setattr(hardware.os, "environ", {})
+    hardware.use_granted_cores()
+    assert chosen == [3]
