@@ -8,3 +8,9 @@ MAX_LINE_BYTES = 128 * 2**20
 
 # What one gzipped JSONL file may unpack to. A plain file has no limit.
 MAX_GZIP_BYTES = 2**30
+
+# One text, CSV, PDF or DOCX file, which is held in memory whole. JSONL is read line by line.
+MAX_FILE_BYTES = 128 * 2**20
+
+# What all parts of one DOCX file, pictures included, may unpack to.
+MAX_DOCX_BYTES = 128 * 2**20
