@@ -11,14 +11,17 @@ from verifier.authorial import AuthorialReader
 from verifier.detector import Analysis, DetectorSettings, load_kernel, svm_features
 from verifier.extractor import Extractor
 from verifier.folder import Manifest, Tensors
-from verifier.fusion import Context
+from verifier.fusion import Context, Fusion
 from verifier.hardware import Hardware
 from verifier.language_model import LanguageModel
 from verifier.reference import References
+from verifier.svm import RbfSvm
+from verifier.verdicts.evidence import CALIBRATION_FILE, stored_calibration
 from verifier.windows import weighted_means
 
 from .ablation import fit_ablation
 from .adapters import fit_adapters, predict_tokens
+from .calibration import fit_calibration
 from .corpus import HUMAN, Sample
 from .fusion import fit_fusion
 from .kernel import draw_references, fit_kernel
@@ -39,7 +42,8 @@ def fit_default(
     fit = DefaultFit(samples, recipe, hardware, stages)
     reader = fit.authorial_reader()
     extractor, phi = fit.tuned_extractor()
-    fit.read_and_fuse(reader, extractor, phi)
+    held_out = fit.read_and_fuse(reader, extractor, phi)
+    fit.calibrate(reader, extractor, held_out)
     manifest = Manifest(
         recipe="default",
         seed=recipe.seed,
@@ -119,18 +123,38 @@ class DefaultFit:
         sets = draw_references(human, machine, recipe.reference_size, recipe.seed)
         features = _text_means(windows["features"], windows)
 
-        unseen, windows = self.read("the fusion", crops.fusion, reader, extractor)
+        self.files |= {"svm": vars(svm), "kernel": kernel, "references": sets}
+
+        unseen, unseen_features, margin, distances = self.signals(
+            "the fusion", crops.fusion, reader, extractor
+        )
         context = Context.of(_texts(crops.fusion))
-        margin = svm.margin(svm_features(unseen, context))
-        references = References(load_kernel(kernel, extractor.feature_size), sets)
-        with torch.no_grad():
-            distances = _text_means(references.distances(windows["features"]), windows)
         fusion = fit_fusion(margin, distances, context)
-        parts = fusion.parts(margin, distances, context)
-        held_out = Analysis(unseen, _text_means(windows["features"], windows), margin, distances, parts)
-        self.files |= {"svm": vars(svm), "kernel": kernel, "references": sets, "fusion": vars(fusion)}
+        held_out = Analysis(
+            unseen, unseen_features, margin, distances, fusion.parts(margin, distances, context)
+        )
+        self.files["fusion"] = vars(fusion)
         self.files["ablation"] = fit_ablation(readings, features, labels, held_out)
         return held_out
+
+    def calibrate(self, reader: AuthorialReader, extractor: Extractor, held_out: Analysis) -> None:
+        def log_odds(crops: Sequence[Sample]) -> Tensor:
+            *_, margin, distances = self.signals("the calibration", crops, reader, extractor)
+            return Fusion(**self.files["fusion"]).parts(margin, distances, Context.of(_texts(crops))).sum(1)
+
+        calibration = fit_calibration(self.crops, self.recipe, self.settings.authors, held_out, log_odds)
+        self.files[CALIBRATION_FILE] = stored_calibration(calibration)
+
+    def signals(
+        self, purpose: str, crops: Sequence[Sample], reader: AuthorialReader, extractor: Extractor
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Each crop's readings, features, margin and distances, once the SVM and the kernel are fitted."""
+        readings, windows = self.read(purpose, crops, reader, extractor)
+        margin = RbfSvm(**self.files["svm"]).margin(svm_features(readings, Context.of(_texts(crops))))
+        kernel = load_kernel(self.files["kernel"], extractor.feature_size)
+        with torch.no_grad():
+            distances = References(kernel, self.files["references"]).distances(windows["features"])
+        return readings, _text_means(windows["features"], windows), margin, _text_means(distances, windows)
 
     def read(
         self, purpose: str, crops: Sequence[Sample], reader: AuthorialReader, extractor: Extractor

@@ -36,12 +36,15 @@ class DefaultRecipe:
 
 @dataclass(frozen=True)
 class StageTexts:
-    """Crops for each stage. All but `authors` alternate a human and a machine text."""
+    """Crops for each stage. `tuning`, `signals` and `fusion` alternate a human and a machine text."""
 
     tuning: list[Sample]
     authors: list[Sample]
     signals: list[Sample]  # the SVM, the kernel and the reference sets: topics that the networks never saw
     fusion: list[Sample]  # further topics, and whole sources, that no earlier stage saw
+    # The whole texts that `fusion` was drawn from, for the calibration.
+    fusion_topics: list[Sample]
+    held_back: list[Sample]
 
 
 def draw_stage_texts(samples: Sequence[Sample], recipe: DefaultRecipe) -> StageTexts:
@@ -69,4 +72,6 @@ def draw_stage_texts(samples: Sequence[Sample], recipe: DefaultRecipe) -> StageT
         authors=authors,
         signals=draw("signals", signals, 0.12, Cropping(32, 252, noisy_share=0.3)),
         fusion=draw("fusion", fusion + held_back, 0.07, Cropping(32, 378, noisy_share=0.3)),
+        fusion_topics=fusion,
+        held_back=held_back,
     )

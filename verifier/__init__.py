@@ -1,19 +1,21 @@
 """Detects machine-written text. Start with `Verifier.load()`."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from verifier.errors import VerifierError
 
 if TYPE_CHECKING:
     from verifier.api import Verifier
+    from verifier.verdicts.calibration import Calibration
+    from verifier.verdicts.results import Result
 
-__all__ = ["Verifier", "VerifierError"]
+__all__ = ["Calibration", "Result", "Verifier", "VerifierError"]
+_HOMES = {"Calibration": "verdicts.calibration", "Result": "verdicts.results", "Verifier": "api"}
 
 
 def __getattr__(name: str) -> object:
     # PyTorch takes seconds to import, which `verifier --help` should not wait for.
-    if name == "Verifier":
-        from verifier.api import Verifier
-
-        return Verifier
+    if name in _HOMES:
+        return getattr(import_module(f"verifier.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'verifier' has no attribute {name!r}")

@@ -1,17 +1,28 @@
 """The Python interface, which the command line is a thin layer over."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 from torch import Tensor
 
+from verifier.chunks import chunks
 from verifier.detector import Detector
 from verifier.errors import VerifierError
 from verifier.folder import ModelFolder
 from verifier.hardware import Hardware, choose_hardware
 from verifier.limits import MAX_TEXT_CHARACTERS
 from verifier.normalise import normalise
+from verifier.paper.detector import PaperDetector
+from verifier.progress import track
+from verifier.verdicts.calibration import Calibration, calibrate_on_writers
+from verifier.verdicts.conformal import FALSE_ALARM_RATE, MISS_RATE
+from verifier.verdicts.evidence import evidence, load_own_calibration
+from verifier.verdicts.judge import Judge
+from verifier.verdicts.results import Parts, Result, Sentence, Token
+from verifier.verdicts.shading import score_sentences
+from verifier.verdicts.surprise import token_surprise
 
 Case = TypeVar("Case")
 ABSTENTION = 0.5
@@ -22,7 +33,7 @@ class Verifier:
 
     def __init__(self, folder: ModelFolder, hardware: Hardware) -> None:
         self.folder, self.hardware = folder, hardware
-        self.detector = Detector(folder, hardware)
+        self.detector = (PaperDetector if folder.manifest.recipe == "paper" else Detector)(folder, hardware)
         self.fingerprint = folder.fingerprint
         self.chunk_characters = self.detector.chunk_characters
         self.scores_single_texts = isinstance(self.detector, Detector)
@@ -43,9 +54,75 @@ class Verifier:
 
     def score(self, texts: Sequence[str]) -> list[float]:
         """The probability that a machine wrote each text, at even prior odds. An empty text gets 0.5."""
-        if isinstance(texts, str):
-            raise TypeError("score takes a list of texts; put a single text in brackets.")
-        return _probabilities(self.single_text_detector().log_odds, [prepare(text) for text in texts], bool)
+        return _probabilities(self.single_text_detector().log_odds, _prepare_all(texts), bool)
+
+    def check(
+        self,
+        text: str,
+        *,
+        false_alarm_rate: float = FALSE_ALARM_RATE,
+        miss_rate: float = MISS_RATE,
+        calibration: Calibration | None = None,
+    ) -> Result:
+        """A verdict that is wrong at most at these rates, for writers like those of the calibration."""
+        return self.check_all(
+            [text], false_alarm_rate=false_alarm_rate, miss_rate=miss_rate, calibration=calibration
+        )[0]
+
+    def check_all(
+        self,
+        texts: Sequence[str],
+        *,
+        false_alarm_rate: float = FALSE_ALARM_RATE,
+        miss_rate: float = MISS_RATE,
+        calibration: Calibration | None = None,
+    ) -> list[Result]:
+        """`check` for many texts, in batches."""
+        detector = self.single_text_detector()
+        if calibration is None:
+            calibration = self.calibration
+        elif calibration != self.calibration and calibration.model != self.fingerprint:
+            raise VerifierError(
+                "The calibration was made with another model; run verifier calibrate again with this one."
+            )
+        judge, cleaned = Judge(calibration, false_alarm_rate, miss_rate), _prepare_all(texts)
+        found: dict[str, tuple[Parts, dict[str, float]]] = {"": (Parts(), {})}
+        if distinct := list(dict.fromkeys(filter(None, cleaned))):
+            found.update(
+                zip(distinct, evidence(detector.analyse(distinct), detector.settings.authors), strict=True)
+            )
+        return [judge.judge(text, *found[text]) for text in cleaned]
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        """The one that training stored with the model."""
+        self.single_text_detector()
+        return load_own_calibration(self.folder)
+
+    def calibrate(self, human_texts: Sequence[str]) -> Calibration:
+        """A calibration for writers like these, in the language that most of them use."""
+
+        def log_odds(texts: Sequence[str]) -> list[float]:
+            parts = list(chunks(texts, len, self.chunk_characters))
+            return [score for part in track(parts, "Scoring") for score in self._log_odds(part)]
+
+        return calibrate_on_writers(_prepare_all(human_texts), log_odds, self.calibration, self.fingerprint)
+
+    def sentences(self, text: str) -> list[Sentence]:
+        """Where in the text the machine-like passages are. No error rate holds for a sentence."""
+        return score_sentences(_within_limit(text), self._log_odds)
+
+    def surprise(self, text: str) -> list[Token]:
+        """The tokens of the normalised text, and how little the language model expected each."""
+        return token_surprise(self.single_text_detector().reader, prepare(text))
+
+    def _log_odds(self, texts: Sequence[str]) -> list[float]:
+        """Of normalised texts, 0 for an empty one."""
+        scores: list[float] = []
+        for chunk in chunks(filter(None, texts), len, self.chunk_characters):
+            scores += self.single_text_detector().log_odds(chunk).tolist()
+        in_order = iter(scores)
+        return [next(in_order) if text else 0.0 for text in texts]
 
     def single_text_detector(self) -> Detector:
         if not isinstance(self.detector, Detector):
@@ -61,11 +138,21 @@ class Verifier:
 
 
 def prepare(text: str) -> str:
+    return normalise(_within_limit(text))
+
+
+def _prepare_all(texts: Sequence[str]) -> list[str]:
+    if isinstance(texts, str):
+        raise TypeError("This method takes a list of texts; put a single text in brackets.")
+    return [prepare(text) for text in texts]
+
+
+def _within_limit(text: str) -> str:
     if len(text) > MAX_TEXT_CHARACTERS:
         raise VerifierError(
             f"A text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}; split it."
         )
-    return normalise(text)
+    return text
 
 
 def _probabilities(

@@ -14,3 +14,6 @@ MAX_FILE_BYTES = 128 * 2**20
 
 # What all parts of one DOCX file, pictures included, may unpack to.
 MAX_DOCX_BYTES = 128 * 2**20
+
+# All the documents of one HTML report together. A page of this size is about 20 MB.
+MAX_REPORT_CHARACTERS = 2_000_000

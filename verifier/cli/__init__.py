@@ -5,20 +5,26 @@ from typing import Annotated
 
 import typer
 
+from verifier.cli.calibrate import calibrate
+from verifier.cli.check import check
 from verifier.cli.evaluate import evaluate
 from verifier.cli.fetch import fetch
 from verifier.cli.predict import predict
 from verifier.cli.train import train
+from verifier.cli.two_sample import two_sample
 from verifier.errors import VerifierError
 from verifier.progress import report
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
+app.command()(check)
+app.command()(calibrate)
 app.command()(predict)
 app.command()(evaluate)
 app.command()(fetch)
 app.command()(train)
+app.command()(two_sample)
 
 
 def _print_version(wanted: bool) -> None:

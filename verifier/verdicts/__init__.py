@@ -1,0 +1,1 @@
+"""Turns a score into `human`, `machine` or `undecided`, at stated error rates."""
