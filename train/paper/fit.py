@@ -1,0 +1,125 @@
+"""The published recipe from a corpus to the files of a model folder."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from functools import partial
+from itertools import chain
+
+import torch
+from torch import Tensor
+from transformers import AutoConfig
+
+from verifier.extractor import ExtractorSettings
+from verifier.folder import Manifest, Tensors
+from verifier.hardware import Hardware
+from verifier.mmd.kernel import Embedding
+from verifier.paper.detector import PaperSettings
+from verifier.paper.distance import SENTENCE_TOKENS, SentenceKernel
+from verifier.paper.pairs import index_pairs, pair_signals, paired_arrays
+from verifier.paper.perplexity import AuthorialModels
+from verifier.progress import report, track
+from verifier.svm import RbfSvm
+
+from ..corpus import Sample
+from ..fusion import logistic_weights
+from ..stages import Stages
+from ..svm import fit_svm
+from .authors import fine_tune_authors
+from .kernel import fit_kernel
+from .recipe import PaperRecipe, StageTexts, draw_stage_texts
+
+STAGES = ("authorial models", "perplexity arrays and SVM", "deep kernel", "reference set", "fusion", "saving")
+
+
+def fit_paper(
+    samples: Sequence[Sample], recipe: PaperRecipe, hardware: Hardware, stages: Stages
+) -> tuple[Manifest, Iterator[tuple[str, Tensors]]] | None:
+    """The arguments of `write_folder`. Under a launcher, every process but the first gets None."""
+    texts = draw_stage_texts(samples, recipe)
+    settings = _settings(recipe, texts)
+    announcements = (f"Stage {number} of {len(STAGES)}: {name}" for number, name in enumerate(STAGES, 1))
+
+    report(next(announcements))
+    texts_by_file = dict(zip(settings.author_files, texts.authors.values(), strict=True))
+    if not fine_tune_authors(texts_by_file, recipe, stages, hardware):
+        return None
+
+    report(next(announcements))
+    paired_texts, places = index_pairs(texts.svm_pairs + texts.fusion_pairs)
+    svm_places, fusion_places = places.split([len(texts.svm_pairs), len(texts.fusion_pairs)])
+    arrays = _perplexity_arrays(paired_texts, settings, stages, hardware)
+    svm = fit_pair_svm(arrays, svm_places)
+
+    report(next(announcements))
+    torch.manual_seed(recipe.seed)
+    sentences = SentenceKernel(settings.extractor, settings.projection, hardware)
+    kernel = stages.run("kernel", lambda: fit_kernel(sentences, texts, recipe, stages))
+    sentences.kernel.load_state_dict(kernel)
+
+    report(next(announcements))
+    reference = sentences.embed(sentences.features(texts.reference))
+
+    report(next(announcements))
+    # The SVM's own texts need no distance.
+    measured, measured_places = fusion_places.unique(return_inverse=True)
+    distances = _distances([paired_texts[index] for index in measured], sentences, reference, stages)
+    fusion = fit_fusion(pair_signals(svm, arrays[measured], distances, measured_places))
+
+    report(next(announcements))
+    manifest = Manifest(
+        recipe="paper",
+        seed=recipe.seed,
+        base_models=[recipe.language_model, recipe.extractor],
+        settings=asdict(settings),
+        training={"epochs": recipe.epochs, **_count(texts)},
+    )
+    rest = {"svm": vars(svm), "kernel": kernel, "reference": vars(reference), "fusion": {"weights": fusion}}
+    return manifest, chain(((name, stages.load(name)) for name in settings.author_files), rest.items())
+
+
+def fit_pair_svm(arrays: Tensor, places: Tensor) -> RbfSvm:
+    """On raw perplexities, with every (machine, human) pair in both orders."""
+    labels = _labels_of_both_orders(len(places))
+    return fit_svm(torch.cat(paired_arrays(arrays, places)), labels, penalty=1.0, standardise=False)
+
+
+def fit_fusion(signals: Tensor) -> Tensor:
+    """Logistic weights for the signals of (machine, human) pairs. With no intercept, a swap only negates."""
+    scale = signals.square().mean(0).sqrt()
+    scale[scale == 0] = 1
+    both_orders = torch.cat([signals, -signals]) / scale
+    return logistic_weights(both_orders, _labels_of_both_orders(len(signals))) / scale
+
+
+def _labels_of_both_orders(pairs: int) -> Tensor:
+    """1 where text2 is the human one."""
+    return torch.tensor([1, 0]).repeat_interleave(pairs)
+
+
+def _settings(recipe: PaperRecipe, texts: StageTexts) -> PaperSettings:
+    last_layer = AutoConfig.from_pretrained(recipe.extractor.folder()).num_hidden_layers
+    extractor = ExtractorSettings(recipe.extractor, (last_layer,), window_tokens=SENTENCE_TOKENS - 2)
+    return PaperSettings(tuple(texts.authors), recipe.language_model, extractor, recipe.projection)
+
+
+def _perplexity_arrays(
+    texts: Sequence[str], settings: PaperSettings, stages: Stages, hardware: Hardware
+) -> Tensor:
+    models = AuthorialModels(settings.language_model, hardware)
+
+    def column(name: str) -> Tensor:
+        return models.perplexity_arrays(texts, [stages.load(name)])
+
+    authors = track(settings.author_files, "Perplexity arrays")
+    return torch.cat([stages.run(f"{name}-perplexities", partial(column, name)) for name in authors], dim=1)
+
+
+def _distances(
+    texts: Sequence[str], sentences: SentenceKernel, reference: Embedding, stages: Stages
+) -> Tensor:
+    return stages.map("distances", lambda chunk: {"mmd": sentences.distances(chunk, reference)}, texts)["mmd"]
+
+
+def _count(texts: StageTexts) -> dict[str, object]:
+    counts = {name: len(members) for name, members in vars(texts).items()}
+    return counts | {"authors": {family: len(members) for family, members in texts.authors.items()}}
