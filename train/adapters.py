@@ -14,8 +14,7 @@ from verifier.windows import Batch
 from .corpus import Sample
 
 TOKENS_PER_STEP = 128  # of each author
-EPOCHS = 2
-LEARNING_RATE = 3e-3
+LEARNING_RATE = 2e-3
 WEIGHT_DECAY = 0.1
 
 
@@ -46,14 +45,9 @@ def fit_adapters(tokens: dict[str, Tensor], adapters: AuthorialAdapters, seed: i
     adapters.spread.copy_(sample.std(0).clamp_min(1e-3))
 
     rows_of = [(tokens["author"] == author).nonzero()[:, 0] for author in range(len(adapters.bias))]
-    steps = max(1, EPOCHS * len(tokens["author"]) // (TOKENS_PER_STEP * len(rows_of)))
-    # Every author's tokens are spread over all steps, so that none is seen more often than another's.
-    batches = [
-        torch.cat([rows[torch.randperm(len(rows), generator=generator)] for _ in range(EPOCHS)]).tensor_split(
-            steps
-        )
-        for rows in rows_of
-    ]
+    steps = max(1, len(tokens["author"]) // (TOKENS_PER_STEP * len(rows_of)))
+    # One pass, since a second lowers the likelihood of held-out text. Each author is spread over all steps.
+    batches = [rows[torch.randperm(len(rows), generator=generator)].tensor_split(steps) for rows in rows_of]
     optimiser = torch.optim.AdamW(adapters.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True)
     schedule = get_linear_schedule_with_warmup(optimiser, steps // 20, steps)
     for step in track(range(steps), "fitting the authorial adapters"):
