@@ -42,7 +42,7 @@ def openai_detector(device: str) -> Run:
 
 
 def published_recipe(device: str, extractor: Run) -> Run:
-    """13 float32 GPT-2 passes and one of RoBERTa. One GPT-2 stands for all: weights do not change the time."""
+    """13 float32 GPT-2 passes and one of RoBERTa. One GPT-2 stands for all, as each takes as long."""
     model, tokenizer = GPT2.network(AutoModelForCausalLM, use_cache=False).to(device), GPT2.tokenizer()
 
     def run(texts: Sequence[str]) -> object:
@@ -139,9 +139,8 @@ def main() -> None:
         race("published recipe", verifier.score, published_recipe(device, detector), timed[::6], rounds=2),
         race("OpenAI detector", verifier.score, detector, timed, rounds=2),
     ]
-    print(
-        f"{device}, {verifier.hardware.precision}, {torch.get_num_threads()} threads, {torch.backends.cpu.get_cpu_capability()}"
-    )
+    instructions = torch.backends.cpu.get_cpu_capability()
+    print(f"{device}, {verifier.hardware.precision}, {torch.get_num_threads()} threads, {instructions}")
     print(pd.DataFrame(races).to_markdown(index=False, floatfmt=".1f"))
 
 

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from verifier.base_models import DISTILGPT2, OPENAI_DETECTOR
 from verifier.extractor import ExtractorSettings
@@ -14,6 +14,8 @@ from .split import hold_back_sources, split_by_topic
 from .survey import modelled_generators
 from .tuning import TuningSettings
 
+LANGUAGE_MODEL = LanguageModelSettings(DISTILGPT2)
+EXTRACTOR = ExtractorSettings(OPENAI_DETECTOR, layers=(2, 4, 6, 8))
 HELD_BACK_SHARE = 0.12
 TOPIC_SHARES = (0.72, 0.16, 0.12)  # for the networks, for the SVM and the kernel, and for the fusion
 MAX_CROPS_PER_TEXT = 4
@@ -27,9 +29,9 @@ class DefaultRecipe:
     seed: int = 0
     texts: int = 34_000  # crops drawn, over all stages
     epochs: int = 1  # of tuning the extractor
-    language_model: LanguageModelSettings = LanguageModelSettings(DISTILGPT2)
-    extractor: ExtractorSettings = ExtractorSettings(OPENAI_DETECTOR, layers=(2, 4, 6, 8))
-    tuning: TuningSettings = TuningSettings()
+    language_model: LanguageModelSettings = LANGUAGE_MODEL
+    extractor: ExtractorSettings = EXTRACTOR
+    tuning: TuningSettings = field(default_factory=TuningSettings)
     adapter_rank: int = 64
     reference_size: int = 400
 

@@ -105,7 +105,7 @@ def draw_author_crops(
 def crop_alike(
     samples: Sequence[Sample], cropping: Cropping, tokenizer: Tokenizer, rng: random.Random
 ) -> list[Sample]:
-    """Crops of one length and position, with the same noise. Nothing where a text is blank once normalised."""
+    """Crops of one length and position, with the same noise. None if a text is blank once normalised."""
     texts = [normalise(sample.text) for sample in samples]
     if rng.random() < cropping.noisy_share:
         noise_seed = rng.random()

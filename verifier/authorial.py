@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from verifier.language_model import LanguageModel, Predictions
-from verifier.windows import Batch, Window, TextMeans
+from verifier.windows import Batch, TextMeans, Window
 
 STATISTICS = (
     "log_prob", "log_prob_squared", "entropy", "entropy_squared", "variance",

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from verifier.base_models import BaseModel
 from verifier.hardware import Hardware
 from verifier.precision import lower_precision, measure_profile
-from verifier.windows import Batch, Framing, Window, cut_windows, TextMeans, run_batches
+from verifier.windows import Batch, Framing, TextMeans, Window, cut_windows, run_batches
 
 
 @dataclass(frozen=True)

@@ -42,5 +42,5 @@ class Fusion:
     pair_scale: Tensor  # turns the difference of two texts' log-odds into the pair's
 
     def parts(self, margin: Tensor, distances: Tensor, context: Context) -> Tensor:
-        """[texts, 3]: perplexity, kernel and prior. Their sum is the log-odds that a machine wrote the text."""
+        """[texts, 3]: perplexity, kernel and prior. They sum to the log-odds of a machine author."""
         return (fusion_terms(margin, distances, context) * self.weights).sum(2)

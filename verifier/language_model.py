@@ -106,7 +106,7 @@ class LanguageModel(nn.Module):
         return torch.where(columns < common, columns, common + (columns - common) // self.cluster_size)
 
     def _summarise(self, logits: Tensor, columns: Tensor) -> tuple[Tensor, ...]:
-        """Class mass, log-probability, entropy, variance and rank from one exponential. Overwrites `logits`."""
+        """Class mass, log-probability, entropy, variance and rank, from one exp. Overwrites `logits`."""
         logits -= logits.amax(1, keepdim=True)
         chosen = logits.gather(1, columns[:, None])
         weights = logits.exp()

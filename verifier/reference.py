@@ -17,7 +17,7 @@ class References:
             self.sets = [kernel.embed(features[name]) for name in SETS]
 
     def distances(self, features: Tensor) -> Tensor:
-        """[windows, 2]: Eq. 11 to each set, as −log of the mean kernel, which rises with it but never saturates."""
+        """[windows, 2]: Eq. 11 to each set as −log of the mean kernel: the same order, with no ceiling."""
         points = self.kernel.embed(features)
         return -torch.stack(
             [self.kernel.log_mean_similarity(points, members) for members in self.sets], dim=1

@@ -38,8 +38,10 @@ def train(
     After a stop, the same command goes on from the last finished stage.
     """
     from verifier.folder import MANIFEST
+    from verifier.hardware import use_granted_cores
     from verifier.train import pipeline
 
+    use_granted_cores()
     given: dict[str, Any] = {"seed": seed, "texts": texts, "epochs": epochs}
     settings = pipeline.RECIPES[recipe](**{name: value for name, value in given.items() if value is not None})
     pipeline.train(corpora, out, settings, cache or out / _STAGES_IN_OUT, device)
