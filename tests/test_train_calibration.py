@@ -4,13 +4,13 @@ from dataclasses import replace
 import pytest
 import torch
 from toy import toy_text
-from verifier.train.calibration import RECIPE_TEXTS_PER_CROP, draw_human_crops, fit_calibration
-from verifier.train.corpus import Sample
-from verifier.train.recipe import DefaultRecipe, StageTexts
 
 from verifier.authorial import STATISTICS
 from verifier.detector import Analysis
-from verifier.verdicts.screening import band_of
+from verifier.train.calibration import RECIPE_TEXTS_PER_CROP, draw_human_crops, fit_calibration
+from verifier.train.corpus import Sample
+from verifier.train.recipe import DefaultRecipe, StageTexts
+from verifier.verdicts.screening import band_of, opening
 
 RECIPE = DefaultRecipe(texts=12 * RECIPE_TEXTS_PER_CROP)
 
@@ -59,3 +59,11 @@ def test_machine_scores_and_families_come_from_the_fusions_usable_crops(held_bac
     assert fitted.bands[0].machine == [1, 2, -3]
     assert fitted.bands[0].human_scores == [1] * sum(len(sample.text) >= 250 for sample in held_back)
     assert {name: (r.named, r.right) for name, r in fitted.families.items()} == {"alpha": (2, 1)}
+
+
+def test_the_stored_scores_are_those_that_the_finished_model_gives(toy_verifier):
+    stored = toy_verifier.calibration.bands[0].human_scores
+    openings = [opening(toy_text("human", topic), 250) for topic in range(30)]
+    given = toy_verifier.detector.log_odds(openings)
+    assert stored
+    assert all((given - score).abs().min() < 1e-4 for score in stored)
