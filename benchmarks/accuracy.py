@@ -8,6 +8,7 @@ import torch
 
 from verifier.api import Verifier, prepare
 from verifier.cases import Dataset
+from verifier.cli.options import load_verifier
 from verifier.metrics import pan_metrics, rank_score
 from verifier.train.ablation import ablated_scores
 from verifier.truth import read_truth
@@ -66,7 +67,7 @@ def main() -> None:
     )
     parser.add_argument("--model", type=Path)
     options = parser.parse_args()
-    verifier = Verifier.load(options.model)
+    verifier = load_verifier(options.model, "auto")
     suites = sorted(file.parent for file in options.dev.glob("pairs/*/dataset.jsonl"))
     pairs = pd.concat([score_suite(verifier, suite) for suite in suites], ignore_index=True)
     table = pd.DataFrame({reader: summarise(rows) for reader, rows in pairs.groupby("reader", sort=False)})

@@ -1,12 +1,6 @@
 """Throughput beside the published recipe and the OpenAI detector, start-up time, and peak memory."""
 
 import argparse
-import json
-import os
-import statistics
-import subprocess
-import sys
-import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import perf_counter
@@ -20,6 +14,8 @@ from verifier.base_models import GPT2, OPENAI_DETECTOR
 from verifier.cases import Dataset
 from verifier.hardware import Hardware, use_granted_cores
 from verifier.windows import Framing, cut_windows, run_batches, tokenise
+
+from .processes import measure, measure_predict
 
 Run = Callable[[Sequence[str]], object]
 PUBLISHED_AUTHORS = 13
@@ -75,42 +71,18 @@ def race(name: str, ours: Run, peer: Run, texts: Sequence[str], rounds: int) -> 
     }
 
 
-def measure_process(arguments: Sequence[object]) -> tuple[float, float]:
-    """Seconds, and peak memory in GB, of a Python process."""
-    start = perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{arguments} failed with status {status}.")
-    return perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
-
-
 def command_line(texts: Sequence[str], long_words: int, options: Sequence[object]) -> pd.DataFrame:
     words = " ".join(texts).split()
-    inputs = {
-        "`predict`, one pair": [{"id": 0, "text1": texts[0], "text2": texts[1]}],
-        "`predict`, 300 texts of 35 words": [
-            {"id": start, "text": " ".join(words[start : start + 35])} for start in range(0, 300 * 35, 35)
-        ],
-        f"`predict`, one text of {len(words[:long_words]):,} words": [
-            {"id": 0, "text": " ".join(words[:long_words])}
-        ],
+    short = [{"text": " ".join(words[start : start + 35])} for start in range(0, 300 * 35, 35)]
+    long = words[:long_words]
+    costs = {
+        "`verifier --help`": measure(["-m", "verifier", "--help"]),
+        "importing transformers and loading GPT-2": measure(["-c", STOCK_START.format(str(GPT2.folder()))]),
+        "`predict`, one pair": measure_predict([{"text1": texts[0], "text2": texts[1]}], options),
+        "`predict`, 300 texts of 35 words": measure_predict(short, options),
+        f"`predict`, one text of {len(long):,} words": measure_predict([{"text": " ".join(long)}], options),
     }
-    rows = {
-        "`verifier --help`": statistics.median(
-            measure_process(["-m", "verifier", "--help"]) for _ in range(3)
-        ),
-        "importing transformers and loading GPT-2": measure_process(
-            ["-c", STOCK_START.format(str(GPT2.folder()))]
-        ),
-    }
-    for name, lines in inputs.items():
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "dataset.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
-            rows[name] = measure_process(["-m", "verifier", "predict", folder, Path(folder, "out"), *options])
-    return pd.DataFrame(rows, index=["seconds", "peak GB"]).T
+    return pd.DataFrame(costs, index=["seconds", "CPU seconds", "peak GB"]).T
 
 
 @torch.no_grad()
@@ -126,7 +98,6 @@ def main() -> None:
     options = parser.parse_args()
     texts = [text for case in Dataset.open(options.dev / "pairs" / "news") for text in case.texts]
 
-    # First, since a child's peak memory starts from its parent's.
     passed_on = ["--device", options.device, *(["--model", options.model] if options.model else [])]
     print(command_line(texts, options.long_words, passed_on).to_markdown(floatfmt=".2f"), end="\n\n")
 

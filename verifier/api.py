@@ -11,6 +11,7 @@ from verifier.chunks import chunks
 from verifier.detector import Detector
 from verifier.errors import VerifierError
 from verifier.folder import ModelFolder
+from verifier.formats import ABSTAIN
 from verifier.hardware import Hardware, choose_hardware
 from verifier.limits import MAX_TEXT_CHARACTERS
 from verifier.normalise import normalise
@@ -25,7 +26,6 @@ from verifier.verdicts.shading import score_sentences
 from verifier.verdicts.surprise import token_surprise
 
 Case = TypeVar("Case")
-ABSTENTION = 0.5
 
 
 class Verifier:
@@ -160,4 +160,4 @@ def _probabilities(
 ) -> list[float]:
     scored = list(filter(scorable, cases))
     answers = iter(log_odds(scored).double().sigmoid().tolist() if scored else [])
-    return [next(answers) if scorable(case) else ABSTENTION for case in cases]
+    return [next(answers) if scorable(case) else ABSTAIN for case in cases]

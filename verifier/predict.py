@@ -1,19 +1,17 @@
 """Scores a file of cases chunk by chunk, so that memory stays flat and a stopped run loses little."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from verifier.answers import AnswerFile
 from verifier.cases import Case, Dataset
+from verifier.chunks import chunks
 from verifier.errors import VerifierError
 from verifier.formats import ABSTAIN, PAIRS, Format
 from verifier.jsonl import at_line
 from verifier.progress import progress, report
-
-# The least that a case counts for, which bounds the number of cases in a chunk of short texts.
-_CHARACTERS_PER_CASE = 400
 
 
 class Scorer(Protocol):
@@ -49,7 +47,7 @@ def predict_file(source: Path, output_dir: Path, load: Callable[[], Scorer], res
 
     answers = faults = 0
     with progress("Scoring", dataset.size - kept) as advance:
-        for chunk in _chunks(dataset, scorer.chunk_characters):
+        for chunk in chunks(dataset, lambda case: sum(map(len, case.texts)), scorer.chunk_characters):
             answerable = [(case.id, case.line) for case in chunk if case.id is not None]
             written = min(max(kept - answers, 0), len(answerable))
             causes = {case.line: case.fault for case in chunk if case.fault}
@@ -64,19 +62,6 @@ def predict_file(source: Path, output_dir: Path, load: Callable[[], Scorer], res
             faults += len(causes)
             advance(len(chunk) - written)
     return Outcome(output.path, answers, faults)
-
-
-def _chunks(cases: Iterable[Case], characters: int) -> Iterator[list[Case]]:
-    chunk: list[Case] = []
-    size = 0
-    for case in cases:
-        chunk.append(case)
-        size += max(sum(map(len, case.texts)), _CHARACTERS_PER_CASE)
-        if size >= characters:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
 
 
 def _score(scorer: Scorer, kind: Format, cases: list[Case]) -> tuple[dict[int, float], dict[int, str]]:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from verifier.cli.options import FINISHED_WITH_FAULTS
 from verifier.errors import VerifierError
 from verifier.progress import report
 
 if TYPE_CHECKING:
     from verifier.documents import Document, Fault
 
-_FINISHED_WITH_FAULTS = 3
 
 TextColumnOption = Annotated[
     str, typer.Option("--text-column", metavar="NAME", help="The CSV column or JSONL key with the texts.")
@@ -47,7 +47,7 @@ class Faults:
     def finish(self) -> None:
         if self.count:
             report(f"Documents left out: {self.count:,}. The causes are above.")
-            raise typer.Exit(_FINISHED_WITH_FAULTS)
+            raise typer.Exit(FINISHED_WITH_FAULTS)
 
     def _documents(self, paths: Sequence[Path], text_column: str) -> Iterator["Document"]:
         from verifier.documents import Fault, read_documents

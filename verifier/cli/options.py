@@ -8,6 +8,8 @@ import typer
 if TYPE_CHECKING:
     from verifier.api import Verifier
 
+FINISHED_WITH_FAULTS = 3  # the exit code of a command that had to pass over some input
+
 ModelOption = Annotated[
     Path | None, typer.Option("--model", metavar="DIR", help="A model folder, in place of the shipped one.")
 ]

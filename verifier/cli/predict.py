@@ -3,10 +3,8 @@ from typing import Annotated
 
 import typer
 
-from verifier.cli.options import DeviceOption, ModelOption, load_verifier
+from verifier.cli.options import FINISHED_WITH_FAULTS, DeviceOption, ModelOption, load_verifier
 from verifier.progress import report
-
-_FINISHED_WITH_FAULTS = 3
 
 
 def predict(
@@ -29,4 +27,4 @@ def predict(
     report(f"Answers in {outcome.path}: {outcome.answers:,}.")
     if outcome.faults:
         report(f"Lines that could not be scored: {outcome.faults:,}. The causes are above.")
-        raise typer.Exit(_FINISHED_WITH_FAULTS)
+        raise typer.Exit(FINISHED_WITH_FAULTS)
