@@ -15,7 +15,7 @@ class DifferentiableInt8Linear(Int8Linear):
         self.no_bias = torch.zeros(weight.shape[1])
 
     def forward(self, inputs: Tensor) -> Tensor:
-        outputs: Tensor = _Int8Function.apply(inputs, self)
+        outputs: Tensor = _Int8Function.apply(inputs, self)  # type: ignore[no-untyped-call]
         return outputs
 
 
@@ -26,7 +26,7 @@ class _Int8Function(torch.autograd.Function):
         return Int8Linear.forward(layer, inputs)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
         rows = gradient.flatten(0, -2).clone()
         return context.layer.transposed(rows, context.layer.no_bias).view(*gradient.shape[:-1], -1), None
 

@@ -24,7 +24,7 @@ def split_by_topic(samples: Sequence[Sample], shares: Sequence[float], seed: int
         strata[HUMAN in present, rarest].append(topic)
 
     rng = random.Random(seed)
-    part_of = {}
+    part_of: dict[str, int] = {}
     for topics in strata.values():
         rng.shuffle(topics)
         # A random offset keeps small strata from all rounding the same way.

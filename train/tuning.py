@@ -143,6 +143,6 @@ def _lora_weights(extractor: Extractor, settings: TuningSettings) -> dict[str, T
     weights = {}
     for name, layer in extractor.network.named_modules():
         if isinstance(layer, LoraLayer):
-            weights[f"{name}.down"] = layer.lora_A["default"].weight
-            weights[f"{name}.up"] = layer.lora_B["default"].weight * settings.lora_scale
+            weights[f"{name}.down"] = layer.lora_A.get_parameter("default.weight")
+            weights[f"{name}.up"] = layer.lora_B.get_parameter("default.weight") * settings.lora_scale
     return {name: weight.detach().half().cpu() for name, weight in weights.items()}

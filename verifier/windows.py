@@ -122,7 +122,8 @@ class TextMeans:
 
     def add(self, windows: Sequence[Window], values: Tensor) -> None:
         places = torch.tensor([(window.text_index, len(window.tokens)) for window in windows])
-        self.add_rows(*places.to(values.device, non_blocking=True).T, values)
+        texts, tokens = places.to(values.device, non_blocking=True).T
+        self.add_rows(texts, tokens, values)
 
     def add_rows(self, texts: Tensor, tokens: Tensor, values: Tensor) -> None:
         self.sums.index_add_(0, texts, pad(values.double(), (1, 0), value=1) * tokens[:, None])
