@@ -91,13 +91,14 @@ def measurements(
 def plot(powers: pd.DataFrame, path: Path) -> None:
     figure = Figure(figsize=(6.4, 4), layout="constrained")
     axes = figure.subplots()
-    axes.plot(list(TABLE_10), list(TABLE_10.values()), "k*-", label="paper: MMD-MP")
+    mus = sorted(set(powers.mu))
+    axes.plot(mus, [TABLE_10[mu] for mu in mus], "k*-", label="paper: MMD-MP")
     for (method, steps), rows in powers.groupby(["method", "steps"]):
         colour = f"C{(0, *EARLY_STEPS, ALL_STEPS).index(steps)}"
         style = "o-" if method == MMD_MP.name else "x--"
         axes.plot(rows.groupby("mu").rejected.mean(), style, color=colour, label=f"{method}, {steps} steps")
     axes.set(xlabel="μ", ylabel="test power (%)", ylim=(0, 102))
-    axes.legend(frameon=False)
+    axes.legend(frameon=False, loc="lower right")
     figure.savefig(path, dpi=110)
 
 

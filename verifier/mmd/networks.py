@@ -43,7 +43,7 @@ class MlpPhi(nn.Sequential):
         super().__init__()
         for before, after in pairwise(widths[:-1]):
             self.extend([nn.Linear(before, after), activation(), nn.Dropout(dropout)])
-        self.append(nn.Linear(*widths[-2:]))
+        self.append(nn.Linear(widths[-2], widths[-1]))
 
 
 def _bert_layer(width: int, heads: int) -> nn.Module:
