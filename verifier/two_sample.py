@@ -12,9 +12,8 @@ from torch import Tensor
 from verifier.errors import VerifierError
 from verifier.mmd.permutation import LEVEL, PERMUTATIONS, mmd_test, smallest_p_value
 from verifier.normalise import normalise
-from verifier.sentences import split_sentences
+from verifier.sentences import MIN_WORDS, split_sentences
 
-MIN_WORDS = 6  # as in the paper
 # The kernel matrix is quadratic, so larger collections are sampled.
 MAX_DOCUMENTS = 200  # a side
 MAX_SENTENCES = 2000  # in all
@@ -45,7 +44,7 @@ class Comparison:
 
 
 def usable_sentences(text: str) -> list[str]:
-    return split_sentences(normalise(text), MIN_WORDS)
+    return split_sentences(normalise(text))
 
 
 def compare(

@@ -14,7 +14,6 @@ from verifier.sentences import split_sentences
 from verifier.windows import Batch, Window, cut_windows, run_batches, tokenise, weighted_means
 
 SENTENCE_TOKENS = 100  # with the two that frame it
-MIN_WORDS = 6
 # The authors' starting value for q, for each number in a sentence's matrix.
 Q_BANDWIDTH_PER_VALUE = 2 * 30
 # φ and q see all 100 rows however short a sentence is, so its own length must not size their batches.
@@ -23,7 +22,7 @@ SENTENCES_PER_BATCH = 64
 
 def scored_sentences(text: str) -> list[str]:
     """Those of six or more words; a text that has none stands for itself."""
-    return split_sentences(text, MIN_WORDS) or [text]
+    return split_sentences(text) or [text]
 
 
 class SentenceKernel:
