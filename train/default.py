@@ -28,12 +28,9 @@ from .kernel import draw_references, fit_kernel
 from .recipe import DefaultRecipe, draw_stage_texts
 from .stages import Stages
 from .survey import modelled_generators
-from .svm import fit_svm
+from .svm import fit_text_svm
 from .tuning import PROFILE_TEXTS, tune_extractor
 from .vocabulary import order_vocabulary
-
-SVM_PENALTY = 3.0
-SVM_WIDTH = 4.0
 
 
 def fit_default(
@@ -112,7 +109,7 @@ class DefaultFit:
         recipe, crops = self.recipe, self.crops
         labels = torch.tensor([crop.is_machine for crop in crops.signals])
         readings, windows = self.read("the SVM and the kernel", crops.signals, reader, extractor)
-        svm = _fit_english_svm(readings, Context.of(_texts(crops.signals)), labels)
+        svm = fit_text_svm(readings, crops.signals)
         is_machine = labels[windows["text"]]
         human, machine = windows["features"][~is_machine], windows["features"][is_machine]
         kernel = self.stages.run(
@@ -163,13 +160,6 @@ class DefaultFit:
         read_windows = partial(_window_features, extractor)
         windows = self.stages.map(f"reading features for {purpose}", read_windows, list(enumerate(texts)))
         return readings["means"], windows
-
-
-def _fit_english_svm(readings: Tensor, context: Context, labels: Tensor) -> RbfSvm:
-    """The fusion heeds the SVM only in English, so other texts count only where a class has no English."""
-    english = context.english.bool()
-    rows = english if len(labels[english].unique()) == 2 else slice(None)
-    return fit_svm(svm_features(readings, context)[rows], labels[rows], SVM_PENALTY, SVM_WIDTH)
 
 
 @torch.no_grad()
