@@ -11,7 +11,7 @@ from verifier.authorial import AuthorialReader
 from verifier.detector import Analysis, DetectorSettings, load_kernel, svm_features
 from verifier.extractor import Extractor
 from verifier.folder import Manifest, Tensors
-from verifier.fusion import Context, Fusion
+from verifier.fusion import Fusion, relative_lengths
 from verifier.hardware import Hardware
 from verifier.language_model import LanguageModel
 from verifier.reference import References
@@ -123,10 +123,10 @@ class DefaultFit:
         unseen, unseen_features, margin, distances = self.signals(
             "the fusion", crops.fusion, reader, extractor
         )
-        context = Context.of(_texts(crops.fusion))
-        fusion = fit_fusion(margin, distances, context)
+        lengths = relative_lengths(_texts(crops.fusion))
+        fusion = fit_fusion(margin, distances, lengths)
         held_out = Analysis(
-            unseen, unseen_features, margin, distances, fusion.parts(margin, distances, context)
+            unseen, unseen_features, margin, distances, fusion.parts(margin, distances, lengths)
         )
         self.files["fusion"] = vars(fusion)
         self.files["ablation"] = fit_ablation(readings, features, labels, held_out)
@@ -135,7 +135,11 @@ class DefaultFit:
     def calibrate(self, reader: AuthorialReader, extractor: Extractor, held_out: Analysis) -> None:
         def log_odds(crops: Sequence[Sample]) -> Tensor:
             *_, margin, distances = self.signals("the calibration", crops, reader, extractor)
-            return Fusion(**self.files["fusion"]).parts(margin, distances, Context.of(_texts(crops))).sum(1)
+            return (
+                Fusion(**self.files["fusion"])
+                .parts(margin, distances, relative_lengths(_texts(crops)))
+                .sum(1)
+            )
 
         calibration = fit_calibration(self.crops, self.recipe, self.settings.authors, held_out, log_odds)
         self.files[CALIBRATION_FILE] = stored_calibration(calibration)
@@ -145,7 +149,7 @@ class DefaultFit:
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Each crop's readings, features, margin and distances, once the SVM and the kernel are fitted."""
         readings, windows = self.read(purpose, crops, reader, extractor)
-        margin = RbfSvm(**self.files["svm"]).margin(svm_features(readings, Context.of(_texts(crops))))
+        margin = RbfSvm(**self.files["svm"]).margin(svm_features(readings, relative_lengths(_texts(crops))))
         kernel = load_kernel(self.files["kernel"], extractor.feature_size)
         with torch.no_grad():
             distances = References(kernel, self.files["references"]).distances(windows["features"])

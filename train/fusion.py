@@ -4,12 +4,12 @@ import torch
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 
-from verifier.fusion import Context, Fusion, fusion_terms
+from verifier.fusion import Fusion, fusion_terms
 
 
-def fit_fusion(margin: Tensor, distances: Tensor, context: Context) -> Fusion:
+def fit_fusion(margin: Tensor, distances: Tensor, lengths: Tensor) -> Fusion:
     """Rows alternate a human and a machine text of one genre and length, so they serve as pairs too."""
-    terms = fusion_terms(margin, distances, context)
+    terms = fusion_terms(margin, distances, lengths)
     weights = logistic_weights(terms.flatten(1), torch.arange(len(terms)) % 2).view(terms.shape[1:])
     return Fusion(weights, fit_pair_scale((terms * weights).sum((1, 2))))
 

@@ -13,7 +13,7 @@ STEPS = 100
 LEARNING_RATE = 5e-5
 # Starting bandwidths, as multiples of the median squared distance. A narrow κ keeps the generators apart,
 # so that base models are not averaged away among the chat models.
-PHI_BANDWIDTH = 0.1
+PHI_BANDWIDTH = 0.05
 Q_BANDWIDTH = 30.0
 
 

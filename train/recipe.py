@@ -33,7 +33,7 @@ class DefaultRecipe:
     extractor: ExtractorSettings = EXTRACTOR
     tuning: TuningSettings = field(default_factory=TuningSettings)
     adapter_rank: int = 64
-    reference_size: int = 400
+    reference_size: int = 800  # windows of each class
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 from torch import Tensor
 
 from verifier.detector import svm_features
-from verifier.fusion import Context
+from verifier.fusion import relative_lengths
 from verifier.svm import RbfSvm
 
 from .corpus import Sample
@@ -39,12 +39,9 @@ def fit_svm(
 
 
 def fit_text_svm(readings: Tensor, crops: Sequence[Sample]) -> RbfSvm:
-    """The default recipe's. The fusion heeds it only in English, so it is fitted there if it can be."""
-    context = Context.of([crop.text for crop in crops])
+    """The default recipe's, on single texts, with both classes weighing the same."""
+    lengths = relative_lengths([crop.text for crop in crops])
     labels = torch.tensor([crop.is_machine for crop in crops])
     weights = torch.tensor([FAMILY_WEIGHTS.get(crop.family, 1.0) for crop in crops])
     weights[~labels] = weights[labels].mean()
-    english = context.english.bool()
-    rows = english if len(labels[english].unique()) == 2 else slice(None)
-    features = svm_features(readings, context)
-    return fit_svm(features[rows], labels[rows], TEXT_PENALTY, TEXT_WIDTH, weights=weights[rows])
+    return fit_svm(svm_features(readings, lengths), labels, TEXT_PENALTY, TEXT_WIDTH, weights=weights)

@@ -9,7 +9,7 @@ from torch import Tensor
 from verifier.authorial import AuthorialAdapters, AuthorialReader, log_perplexities
 from verifier.extractor import Extractor, ExtractorSettings
 from verifier.folder import ModelFolder, Tensors
-from verifier.fusion import Context, Fusion
+from verifier.fusion import Fusion, relative_lengths
 from verifier.hardware import Hardware
 from verifier.language_model import LanguageModel, LanguageModelSettings
 from verifier.mmd.kernel import DeepKernel
@@ -82,9 +82,9 @@ class Detector:
         for windows, features in self.extractor.read(texts):
             means.add(windows, torch.cat([self.references.distances(features), features], dim=1))
         distances, features = means.result().tensor_split([len(SETS)], dim=1)
-        context = Context.of(texts)
-        margin = self.svm.margin(svm_features(readings, context))
-        return Analysis(readings, features, margin, distances, self.fusion.parts(margin, distances, context))
+        lengths = relative_lengths(texts)
+        margin = self.svm.margin(svm_features(readings, lengths))
+        return Analysis(readings, features, margin, distances, self.fusion.parts(margin, distances, lengths))
 
     def log_odds(self, texts: Sequence[str]) -> Tensor:
         """That a machine wrote each text. A repeated text is read once."""
@@ -103,8 +103,8 @@ class Detector:
         return matrix.cpu()
 
 
-def svm_features(readings: Tensor, context: Context) -> Tensor:
-    return torch.cat([readings, context.length[:, None]], dim=1)
+def svm_features(readings: Tensor, lengths: Tensor) -> Tensor:
+    return torch.cat([readings, lengths[:, None]], dim=1)
 
 
 def load_kernel(weights: Tensors, feature_size: int) -> DeepKernel:
