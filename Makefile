@@ -1,8 +1,9 @@
 PYTHON ?= python3
 CORPUS ?= ../shared/corpus
+OTHER_MODEL ?= out/other-model
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench container
 
 demo: .venv/installed
 	$(BIN)/verifier fetch
@@ -15,10 +16,17 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/hadolint Dockerfile
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.accuracy $(CORPUS)/dev
 	$(BIN)/python -m benchmarks.speed $(CORPUS)/dev
+
+container: .venv/installed-dev $(OTHER_MODEL)/manifest.json
+	$(BIN)/python -m benchmarks.container --corpus $(CORPUS) --other-model $(OTHER_MODEL) $(CONTAINER_OPTIONS)
+
+out/other-model/manifest.json: | .venv/installed
+	$(BIN)/verifier train $(CORPUS)/train/shijaku_toefl.jsonl.gz --texts 64 --out out/other-model
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -85,5 +85,5 @@ def test_base_weights_are_downloaded_only_when_absent(monkeypatch, tmp_path):
         (snapshot / name).write_text("damaged")
     assert base.folder() == snapshot
     for load in (base.tokenizer, base.network):
-        with pytest.raises(VerifierError, match="missing or damaged"):
+        with pytest.raises(VerifierError, match="cannot be loaded"):
             load()

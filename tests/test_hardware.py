@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from verifier import VerifierError, hardware
+from verifier import Verifier, VerifierError, api, hardware
 from verifier.hardware import choose_hardware
 
 
@@ -13,6 +13,7 @@ def gpu_without_kernels(monkeypatch):
         raise RuntimeError("CUDA error: no kernel image is available\nmore advice")
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: False)
     monkeypatch.setattr(torch, "ones", launch)
 
 
@@ -21,6 +22,24 @@ def test_a_gpu_that_cannot_run_gives_way_to_the_cpu(gpu_without_kernels, capsys)
     assert "no kernel image" in capsys.readouterr().err
     with pytest.raises(VerifierError, match="no kernel image"):
         choose_hardware("cuda")
+
+
+def test_a_gpu_that_fails_only_inside_the_model_gives_way_too(toy_model, monkeypatch, capsys):
+    class FailsOnTheGpu(api.Detector):
+        def __init__(self, folder, chosen):
+            super().__init__(folder, hardware.Hardware())
+            self.on_gpu = chosen.device == "cuda"
+
+        def analyse(self, texts):
+            if self.on_gpu:
+                raise RuntimeError("CUBLAS_STATUS_NOT_SUPPORTED")
+            return super().analyse(texts)
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(hardware, "_gpu", lambda: hardware.Hardware("cuda"))
+    monkeypatch.setattr(api, "Detector", FailsOnTheGpu)
+    assert Verifier.load(toy_model).hardware.device == "cpu"
+    assert "CUBLAS_STATUS_NOT_SUPPORTED" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(("native", "precision"), [(True, "bfloat16"), (False, "float32")])

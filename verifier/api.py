@@ -1,7 +1,7 @@
 """The Python interface, which the command line is a thin layer over."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -41,7 +41,10 @@ class Verifier:
     @classmethod
     def load(cls, model: Path | str | None = None, device: str = "auto") -> "Verifier":
         """Loads a model folder, or the shipped one. `device` is auto, cpu or cuda."""
-        return cls(ModelFolder.open(model), choose_hardware(device))
+        load_on = cache(partial(cls, ModelFolder.open(model)))
+        return load_on(
+            choose_hardware(device, trial=lambda gpu: load_on(gpu).compare("A trial.", "Another."))
+        )
 
     def compare(self, text1: str, text2: str) -> float:
         """Given that one text is human and one is not, the probability that `text2` is the human one."""

@@ -49,7 +49,7 @@ class BaseModel:
         try:
             tokenizer: Tokenizer = Tokenizer.from_file(str(path))
         except Exception as error:  # tokenizers raises plain Exception
-            raise self._damaged() from error
+            raise self._damaged(error) from error
         tokenizer.no_truncation()
         tokenizer.no_padding()
         tokenizer.encode_special_tokens = True  # a typed "</s>" is text
@@ -68,13 +68,13 @@ class BaseModel:
                     **overrides,
                 )
         except (OSError, SafetensorError) as error:
-            raise self._damaged() from error
+            raise self._damaged(error) from error
         return network.eval().requires_grad_(False)
 
-    def _damaged(self) -> VerifierError:
+    def _damaged(self, error: Exception) -> VerifierError:
         return VerifierError(
-            f"The base model in {self.folder()} is missing or damaged; "
-            "restore it, or delete a downloaded copy and run `verifier fetch`."
+            f"The base model in {self.folder()} cannot be loaded ({error}); "
+            "if it is damaged, restore it, or delete a downloaded copy and run `verifier fetch`."
         )
 
 

@@ -1,7 +1,7 @@
 """Chooses the device, the precision and the batch size from the machine."""
 
 import os
-import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +9,7 @@ import joblib
 import torch
 
 from verifier.errors import VerifierError
+from verifier.progress import report
 
 Precision = Literal["float32", "bfloat16", "int8"]
 
@@ -22,8 +23,16 @@ class Hardware:
     length_step: int = 8
 
 
-def choose_hardware(device: str = "auto") -> Hardware:
-    """`auto` takes a GPU that really runs, and otherwise the CPU."""
+def _multiply(hardware: Hardware) -> None:
+    probe = torch.ones(8, 8, device=hardware.device)
+    (probe @ probe).softmax(-1).sum().item()
+
+
+def choose_hardware(device: str = "auto", trial: Callable[[Hardware], object] = _multiply) -> Hardware:
+    """`auto` takes a GPU on which `trial` succeeds, and otherwise the CPU.
+
+    A build without kernels for a card still lists it, and fails only when one is launched.
+    """
     if device not in ("auto", "cpu", "cuda"):
         raise VerifierError(f"There is no device {device!r}; choose auto, cpu or cuda.")
     if device == "cuda" and not torch.cuda.is_available():
@@ -31,13 +40,15 @@ def choose_hardware(device: str = "auto") -> Hardware:
     if device == "cpu" or not torch.cuda.is_available():
         return _cpu()
     try:
-        return _gpu()
+        gpu = _gpu()
+        trial(gpu)
     except RuntimeError as error:
         cause = str(error).strip().partition("\n")[0]
         if device == "cuda":
             raise VerifierError(f"The GPU cannot run the model ({cause}); use --device cpu.") from error
-        print(f"The GPU cannot run the model ({cause}); using the CPU.", file=sys.stderr)
+        report(f"The GPU cannot run the model ({cause}); using the CPU.")
         return _cpu()
+    return gpu
 
 
 def use_granted_cores() -> None:
@@ -56,8 +67,5 @@ def _cpu() -> Hardware:
 
 
 def _gpu() -> Hardware:
-    # A build without kernels for the card still lists it, and fails only when one is launched.
-    probe = torch.ones(8, 8, device="cuda")
-    (probe @ probe).softmax(-1).sum().item()
     native_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
     return Hardware("cuda", "bfloat16" if native_bfloat16 else "float32", batch_tokens=32768, length_step=32)
