@@ -1,0 +1,51 @@
+"""The model in models/, on its real base weights, which are downloaded once."""
+
+import tomllib
+from pathlib import Path
+from pydoc_data.topics import topics
+
+import pytest
+
+from verifier import Verifier, VerifierError
+from verifier.folder import ModelFolder
+
+ROOT = Path(__file__).parent.parent
+HUMAN = " ".join(topics["objects"].split("\n\n")[1:5])
+MODEL_WRITTEN = (ROOT / "examples" / "model-written-manual.txt").read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    try:
+        for base in ModelFolder.open().manifest.base_models:
+            base.folder()
+    except VerifierError as error:
+        if "could not be downloaded" not in str(error):
+            raise
+        pytest.skip("the base weights are not cached and cannot be downloaded")
+    return Verifier.load(device="cpu")
+
+
+def test_it_tells_the_example_pair_apart(shipped):
+    assert shipped.compare(MODEL_WRITTEN, HUMAN) > 0.9
+    assert shipped.check(HUMAN).verdict != "machine"
+
+
+def test_real_networks_score_a_text_alike_alone_and_among_others(shipped):
+    texts = [text[:length] for text in (HUMAN, MODEL_WRITTEN) for length in (150, 155, 160, 700)]
+    alone = [shipped.score([text])[0] for text in texts]
+    assert shipped.score(texts) == pytest.approx(alone, abs=0.005)
+
+
+def test_the_folder_is_small():
+    assert sum(file.stat().st_size for file in (ROOT / "models").iterdir()) < 25_000_000
+
+
+def test_the_wheel_lists_every_package():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = {
+        ".".join(file.parent.relative_to(ROOT).parts).replace("train", "verifier.train")
+        for top in ("verifier", "train")
+        for file in (ROOT / top).rglob("*.py")
+    }
+    assert found | {"verifier.models"} == set(listed)
