@@ -1,6 +1,7 @@
 """Throughput beside the published recipe and the OpenAI detector, start-up time, and peak memory."""
 
 import argparse
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import perf_counter
@@ -12,7 +13,7 @@ from transformers import AutoModelForCausalLM, AutoModelForSequenceClassificatio
 from verifier.api import Verifier
 from verifier.base_models import GPT2, OPENAI_DETECTOR
 from verifier.cases import Dataset
-from verifier.hardware import Hardware, use_granted_cores
+from verifier.hardware import choose_hardware, use_granted_cores
 from verifier.windows import Framing, cut_windows, run_batches, tokenise
 
 from .processes import measure, measure_predict
@@ -27,7 +28,7 @@ def openai_detector(device: str) -> Run:
     model = OPENAI_DETECTOR.network(AutoModelForSequenceClassification).to(device)
     tokenizer, config = OPENAI_DETECTOR.tokenizer(), model.config
     framing = Framing((config.bos_token_id,), (config.eos_token_id,), config.pad_token_id)
-    hardware = Hardware(device) if device == "cpu" else Hardware(device, batch_tokens=32768, length_step=32)
+    hardware = choose_hardware(device)  # for its batch sizes
 
     def run(texts: Sequence[str]) -> object:
         windows = cut_windows(tokenizer, texts, 510)
@@ -76,7 +77,7 @@ def command_line(texts: Sequence[str], long_words: int, options: Sequence[object
     short = [{"text": " ".join(words[start : start + 35])} for start in range(0, 300 * 35, 35)]
     long = words[:long_words]
     costs = {
-        "`verifier --help`": measure(["-m", "verifier", "--help"]),
+        "`verifier --help`": measure(["-m", "verifier", "--help"])._replace(peak_gb=math.nan),
         "importing transformers and loading GPT-2": measure(["-c", STOCK_START.format(str(GPT2.folder()))]),
         "`predict`, one pair": measure_predict([{"text1": texts[0], "text2": texts[1]}], options),
         "`predict`, 300 texts of 35 words": measure_predict(short, options),
@@ -92,7 +93,7 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--device", default="auto")
     parser.add_argument(
-        "--texts", type=int, default=60, help="for the OpenAI detector; a sixth for the recipe"
+        "--texts", type=int, default=60, help="for the OpenAI detector; a third for the recipe"
     )
     parser.add_argument("--long-words", type=int, default=50_000)
     options = parser.parse_args()
@@ -107,7 +108,7 @@ def main() -> None:
     detector = openai_detector(device)
     timed = texts[: options.texts]
     races = [
-        race("published recipe", verifier.score, published_recipe(device, detector), timed[::6], rounds=2),
+        race("published recipe", verifier.score, published_recipe(device, detector), timed[::3], rounds=2),
         race("OpenAI detector", verifier.score, detector, timed, rounds=2),
     ]
     instructions = torch.backends.cpu.get_cpu_capability()

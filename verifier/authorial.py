@@ -32,7 +32,7 @@ class AuthorialAdapters(nn.Module):
     def class_gains(self, hidden: Tensor, class_mass: Tensor, authors: slice = slice(None)) -> Tensor:
         """log p_a(w) − log p_0(w) for a token w of each class: [tokens, authors, classes]."""
         shifts = torch.einsum("tr,acr->tac", self.context(hidden), self.up[authors]) + self.bias[authors]
-        return shifts - (shifts.exp() @ class_mass[:, :, None]).log()
+        return shifts - (shifts.exp() * class_mass[:, None]).sum(2, keepdim=True).log()
 
     def forward(
         self, hidden: Tensor, class_mass: Tensor, token_class: Tensor, authors: slice = slice(None)
@@ -71,7 +71,9 @@ class AuthorialReader:
             (seen.log_prob + seen.entropy) ** 2, seen.rank.log(),
             seen.rank == 1, seen.rank > 10, seen.rank > 100, seen.rank > 1000,
         ]  # fmt: skip
-        gains = self.adapters(seen.hidden, seen.class_mass, seen.token_class)
+        rows = self.language_model.hardware.product_rows
+        inputs = (part.split(rows) for part in (seen.hidden, seen.class_mass, seen.token_class))
+        gains = torch.cat(list(map(self.adapters, *inputs)))
         readings = torch.cat([torch.stack(statistics, dim=1), gains], dim=1)
         predicted = batch.mask[:, 1:, None]
         padded = readings.new_zeros(*predicted.shape[:2], readings.shape[1])

@@ -18,7 +18,10 @@ Precision = Literal["float32", "bfloat16", "int8"]
 class Hardware:
     device: str = "cpu"
     precision: Precision = "float32"
-    batch_tokens: int = 2048
+    # On a CPU, larger tensors go back to the system when freed, and their pages fault in again on each use.
+    batch_tokens: int = 1024
+    product_rows: int = 128  # tokens whose logits are held at once
+    softmax_rows: int = 16  # tokens whose logits are summarised at once, while they are in the cache
     # Windows are padded to a multiple of this, and share a batch only with windows of the same padded length.
     length_step: int = 8
 
@@ -68,4 +71,7 @@ def _cpu() -> Hardware:
 
 def _gpu() -> Hardware:
     native_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
-    return Hardware("cuda", "bfloat16" if native_bfloat16 else "float32", batch_tokens=32768, length_step=32)
+    precision: Precision = "bfloat16" if native_bfloat16 else "float32"
+    return Hardware(
+        "cuda", precision, batch_tokens=32768, product_rows=4096, softmax_rows=4096, length_step=32
+    )

@@ -89,14 +89,11 @@ class LanguageModel(nn.Module):
         # Padding is on the right, where a causal model never looks, so it needs no mask.
         hidden = self.trunk(batch.ids).last_hidden_state[:, :-1][predicted]
         columns = self.column[batch.ids[:, 1:][predicted]]
-        # On a CPU, a few rows at a time stay in the cache; a GPU wants few, large calls.
-        product_rows, softmax_rows = (128, 16) if self.hardware.device == "cpu" else (4096, 4096)
+        pieces, rows = ceil(len(hidden) / self.hardware.product_rows), self.hardware.softmax_rows
         parts = [
             self._summarise(logits, targets)
-            for rows, chunk in zip(hidden.split(product_rows), columns.split(product_rows), strict=True)
-            for logits, targets in zip(
-                self.output(rows).split(softmax_rows), chunk.split(softmax_rows), strict=True
-            )
+            for states, chunk in zip(hidden.tensor_split(pieces), columns.tensor_split(pieces), strict=True)
+            for logits, targets in zip(self.output(states).split(rows), chunk.split(rows), strict=True)
         ]
         class_mass, *statistics = (torch.cat(part) for part in zip(*parts, strict=True))
         return Predictions(hidden, class_mass, self.classes_of(columns), *statistics)
