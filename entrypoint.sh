@@ -10,8 +10,7 @@ if [ "$#" -eq 0 ]; then
     set -- "$inputDataset" "$outputDir"
 fi
 
-# With a read-only root, only the output folder can serve as a temporary one; nothing stays in it.
-# py3langid unpacks more than /dev/shm holds, and PyTorch would make an empty cache folder.
+# PyTorch needs a temporary folder. With a read-only root the output folder serves, and nothing stays in it.
 if [ ! -w "${TMPDIR:-/tmp}" ] && [ "$#" -ge 2 ]; then
     export TMPDIR="$2" TORCHINDUCTOR_CACHE_DIR="$2"
 fi

@@ -1,5 +1,6 @@
 """The model in models/, on its real base weights, which are downloaded once."""
 
+import socket
 import tomllib
 from pathlib import Path
 from pydoc_data.topics import topics
@@ -49,3 +50,11 @@ def test_the_wheel_lists_every_package():
         for file in (ROOT / top).rglob("*.py")
     }
     assert found | {"verifier.models"} == set(listed)
+
+
+def test_scoring_opens_no_connection(shipped, monkeypatch):
+    attempts = []
+    monkeypatch.setattr(socket.socket, "connect", lambda _, address: attempts.append(address))
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *address, **_: attempts.append(address))
+    assert Verifier.load(device="cpu").score([HUMAN]) == shipped.score([HUMAN])
+    assert not attempts
