@@ -140,7 +140,7 @@ def _batches(
 
 
 def _lora_weights(extractor: Extractor, settings: TuningSettings) -> dict[str, Tensor]:
-    weights = {}
+    weights: dict[str, Tensor] = {}
     for name, layer in extractor.network.named_modules():
         if isinstance(layer, LoraLayer):
             weights[f"{name}.down"] = layer.lora_A.get_parameter("default.weight")
