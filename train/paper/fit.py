@@ -21,7 +21,7 @@ from verifier.progress import report, track
 from verifier.svm import RbfSvm
 
 from ..corpus import Sample
-from ..fusion import logistic_weights
+from ..fusion import pair_weights
 from ..stages import Stages
 from ..svm import fit_svm
 from .authors import fine_tune_authors
@@ -79,21 +79,15 @@ def fit_paper(
 
 def fit_pair_svm(arrays: Tensor, places: Tensor) -> RbfSvm:
     """On raw perplexities, with every (machine, human) pair in both orders."""
-    labels = _labels_of_both_orders(len(places))
+    labels = torch.tensor([1, 0]).repeat_interleave(len(places))  # 1 where text2 is the human one
     return fit_svm(torch.cat(paired_arrays(arrays, places)), labels, penalty=1.0, standardise=False)
 
 
 def fit_fusion(signals: Tensor) -> Tensor:
-    """Logistic weights for the signals of (machine, human) pairs. With no intercept, a swap only negates."""
+    """Logistic weights for the signals of (machine, human) pairs, each brought to one scale first."""
     scale = signals.square().mean(0).sqrt()
     scale[scale == 0] = 1
-    both_orders = torch.cat([signals, -signals]) / scale
-    return logistic_weights(both_orders, _labels_of_both_orders(len(signals))) / scale
-
-
-def _labels_of_both_orders(pairs: int) -> Tensor:
-    """1 where text2 is the human one."""
-    return torch.tensor([1, 0]).repeat_interleave(pairs)
+    return pair_weights(signals / scale) / scale
 
 
 def _settings(recipe: PaperRecipe, texts: StageTexts) -> PaperSettings:
