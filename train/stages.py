@@ -40,16 +40,21 @@ class Stages:
                 digest.update(source.read_bytes())
         return cls(cache / digest.hexdigest()[:16])
 
+    def has(self, name: str) -> bool:
+        return self._file(name).exists()
+
+    def _file(self, name: str) -> Path:
+        return self.folder / f"{name}.pt"
+
     def load(self, name: str) -> Any:
         """What was last saved under `name`, or None."""
-        file = self.folder / f"{name}.pt"
-        return torch.load(file, map_location="cpu", weights_only=True) if file.exists() else None
+        return torch.load(self._file(name), map_location="cpu", weights_only=True) if self.has(name) else None
 
     def save(self, name: str, result: object) -> None:
         unfinished = self.folder / f"{name}.{os.getpid()}.partial"
         with unfinished.open("wb") as stream:
             torch.save(result, stream)
-        unfinished.replace(self.folder / f"{name}.pt")
+        unfinished.replace(self._file(name))
 
     def run(self, name: str, compute: Callable[[], Result]) -> Result:
         result: Result | None = self.load(name)

@@ -35,7 +35,7 @@ def fine_tune_authors(
     epochs = len(texts_by_file) * recipe.epochs
     with progress("Epochs of fine-tuning", epochs) if leads else nullcontext(lambda _: None) as advance:
         for name, texts in texts_by_file.items():
-            if stages.load(name) is not None:
+            if stages.has(name):
                 advance(recipe.epochs)
                 continue
             weights = fine_tune(recipe.language_model, texts, arguments, advance)
