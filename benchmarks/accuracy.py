@@ -7,13 +7,12 @@ import pandas as pd
 import torch
 
 from verifier.api import Verifier, prepare
-from verifier.cases import Dataset
 from verifier.cli.options import load_verifier
 from verifier.metrics import pan_metrics, rank_score
 from verifier.train.ablation import ablated_scores
-from verifier.truth import read_truth
 
 from .analyses import cached_analysis
+from .suites import read_suite
 
 MODEL = "**verifier**"
 CALIBRATION_BINS = 10
@@ -21,8 +20,7 @@ CALIBRATION_BINS = 10
 
 def score_suite(verifier: Verifier, suite: Path) -> pd.DataFrame:
     """For each reader and pair: the truth, the answer, and both texts' own scores."""
-    cases = list(Dataset.open(suite))
-    truth = read_truth(suite.with_name(f"{suite.name}-truth.jsonl"))
+    cases, truth = read_suite(suite)
     analysis = cached_analysis(verifier, [prepare(text) for case in cases for text in case.texts])
     ablation = verifier.folder.tensors("ablation")
     scales = {**ablation, MODEL: verifier.single_text_detector().fusion.pair_scale}

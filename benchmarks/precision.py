@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from verifier.api import Verifier
-from verifier.cases import Dataset
 from verifier.cli.options import load_verifier
 from verifier.metrics import pan_metrics
-from verifier.truth import read_truth
+
+from .suites import read_suite
 
 
 def main() -> None:
@@ -19,14 +19,13 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--device", default="auto")
     options = parser.parse_args()
-    cases = list(Dataset.open(options.suite))
-    labels = read_truth(options.suite.with_name(f"{options.suite.name}-truth.jsonl")).labels
+    cases, truth = read_suite(options.suite)
     fast = load_verifier(options.model, options.device)
     plain = Verifier(fast.folder, replace(fast.hardware, precision="float32"))
     answers = []
     for verifier in (plain, fast):
         answers.append(pd.Series(verifier.compare_all([(case.texts[0], case.texts[1]) for case in cases])))
-        mean = pan_metrics([labels[case.id] for case in cases], answers[-1])["mean"]
+        mean = pan_metrics([truth.labels[case.id] for case in cases], answers[-1])["mean"]
         print(f"PAN's mean in {verifier.hardware.precision}: {mean:.3f}")
     moved = (answers[0] - answers[1]).abs()
     print(f"Answers move by {moved.mean():.3f} on average, and by {moved.max():.3f} at most.")

@@ -10,19 +10,19 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.analyses import cached_analysis
+from benchmarks.suites import read_suite
 from verifier import Calibration, Result, Verifier
 from verifier.cli.options import load_verifier
 from verifier.jsonl import read_records
 from verifier.normalise import normalise
 from verifier.sentences import sentence_spans
-from verifier.truth import read_truth
 from verifier.verdicts.evidence import evidence
 from verifier.verdicts.judge import Judge, closest_family
 from verifier.verdicts.results import Parts
@@ -56,11 +56,10 @@ def read_humans(dev: Path, limit: int | None) -> list[Text]:
 
 def read_pairs(dev: Path, suite: str, limit: int | None) -> Iterator[tuple[Text, Text]]:
     """The human text, then the machine one."""
-    truth = read_truth(dev / f"pairs/{suite}-truth.jsonl")
-    for record in islice(read_records(dev / f"pairs/{suite}/dataset.jsonl"), limit):
-        case = record.fields
-        machine, human = (case["text1"], case["text2"])[:: 1 if truth.labels[case["id"]] else -1]
-        yield Text(suite, normalise(human)), Text(suite, normalise(machine), truth.generators[case["id"]])
+    cases, truth = read_suite(dev / "pairs" / suite)
+    for case in cases[:limit]:
+        machine, human = case.texts[:: 1 if truth.labels[case.id] else -1]
+        yield Text(suite, normalise(human)), Text(suite, normalise(machine), truth.generators[case.id])
 
 
 def judge_all(verifier: Verifier, texts: Sequence[Text], calibration: Calibration) -> list[Result]:
