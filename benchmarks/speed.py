@@ -1,41 +1,32 @@
-"""Throughput beside the published recipe and the OpenAI detector, start-up time, and peak memory."""
+"""Throughput beside other detectors and the machine's peak, start-up time, and peak memory."""
 
 import argparse
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 import pandas as pd
 import torch
-from transformers import AutoModelForCausalLM, AutoModelForSequenceClassification
+from transformers import AutoModelForCausalLM
 
 from verifier.api import Verifier
-from verifier.base_models import GPT2, OPENAI_DETECTOR
+from verifier.base_models import GPT2
 from verifier.cases import Dataset
-from verifier.hardware import choose_hardware, use_granted_cores
-from verifier.windows import Framing, cut_windows, run_batches, tokenise
+from verifier.hardware import Hardware, use_granted_cores
+from verifier.windows import cut_windows, tokenise
 
+from .peers.networks import BINOCULARS, FAST_DETECTGPT, OPENAI, NeuralPeer
+from .peers.peak import matrix_peak, operations
 from .processes import measure, measure_predict
 
 Run = Callable[[Sequence[str]], object]
 PUBLISHED_AUTHORS = 13
+BUDGET_SECONDS = 10
+ROUNDS = 2
 STOCK_START = "import torch, transformers; transformers.AutoModelForCausalLM.from_pretrained({!r})"
-
-
-def openai_detector(device: str) -> Run:
-    """Stock transformers in float32, in length-sorted batches, with every token read."""
-    model = OPENAI_DETECTOR.network(AutoModelForSequenceClassification).to(device)
-    tokenizer, config = OPENAI_DETECTOR.tokenizer(), model.config
-    framing = Framing((config.bos_token_id,), (config.eos_token_id,), config.pad_token_id)
-    hardware = choose_hardware(device)  # for its batch sizes
-
-    def run(texts: Sequence[str]) -> object:
-        windows = cut_windows(tokenizer, texts, 510)
-        batches = run_batches(lambda batch: model(batch.ids, batch.mask).logits, windows, framing, hardware)
-        return torch.cat([logits for _, logits in batches]).cpu()
-
-    return run
 
 
 def published_recipe(device: str, extractor: Run) -> Run:
@@ -52,17 +43,59 @@ def published_recipe(device: str, extractor: Run) -> Run:
     return run
 
 
-def race(name: str, ours: Run, peer: Run, texts: Sequence[str], rounds: int) -> dict[str, object]:
+def has_native_bfloat16(device: str) -> bool:
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    limited = torch.backends.cpu.get_cpu_capability() == "AVX2"
+    return not limited and any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16", "bf16")))
+
+
+def budgeted_peers(hardware: Hardware) -> Iterator[tuple[str, Run]]:
+    """Loads one at a time. Where bfloat16 is emulated, float32 is a peer's best."""
+    zero_shot = {"Fast-DetectGPT": FAST_DETECTGPT, "Binoculars": BINOCULARS}
+    native = has_native_bfloat16(hardware.device)
+    for name, method in ({"OpenAI detector": OPENAI} | zero_shot).items():
+        yield f"{name}, {'' if native else 'emulated '}bfloat16", NeuralPeer(method, hardware, torch.bfloat16)
+        if name in zero_shot and not native:
+            yield f"{name}, float32", NeuralPeer(method, hardware)
+
+
+def seconds_for(run: Run, texts: Sequence[str]) -> float:
+    start = perf_counter()
+    run(texts)
+    return perf_counter() - start
+
+
+def first_words(texts: Sequence[str], count: int) -> list[str]:
+    """The leading texts, cut to `count` words in all, and short enough that each round gets one."""
+    sample, left = [], count
+    for text in texts:
+        if words := text.split()[: min(left, count // ROUNDS)]:
+            sample.append(" ".join(words))
+            left -= len(words)
+    return sample
+
+
+def sample_within(seconds: float, peer: Run, texts: Sequence[str]) -> list[str]:
+    """As much of `texts` as the peer reads in about `seconds`, judged from growing trials."""
+    count, available = 4 * ROUNDS, sum(len(text.split()) for text in texts)
+    peer(first_words(texts, ROUNDS))
+    while (taken := seconds_for(peer, first_words(texts, count))) < seconds / 6 and count < available:
+        count *= 3
+    return first_words(texts, max(ROUNDS, int(count * seconds / taken)))
+
+
+def race(name: str, verifier: Verifier, peer: Run, texts: Sequence[str]) -> dict[str, Any]:
     """Both take turns on a share of the texts, so that a slow spell of the machine falls on both."""
-    tokens = sum(map(len, tokenise(GPT2.tokenizer(), texts)))
-    seconds = {ours: 0.0, peer: 0.0}
-    for run in seconds:
-        run([texts[0][:200]])
-    for turn in range(rounds):
-        for run in seconds:
-            start = perf_counter()
-            run(texts[turn::rounds])
-            seconds[run] += perf_counter() - start
+    tokens, ours = count_tokens(texts), verifier.score
+    seconds: dict[Run, float] = {ours: 0.0, peer: 0.0}
+    shares = [texts[turn::ROUNDS] for turn in range(ROUNDS)]
+    # A GPU picks its kernels when it first meets each shape.
+    warm_ups = shares if verifier.hardware.device == "cuda" else [[texts[0][:40]]]
+    for share, run in product(warm_ups, seconds):
+        run(share)
+    for share, run in product(shares, seconds):
+        seconds[run] += seconds_for(run, share)
     return {
         "peer": name,
         "tokens": tokens,
@@ -70,6 +103,21 @@ def race(name: str, ours: Run, peer: Run, texts: Sequence[str], rounds: int) -> 
         "our tokens/s": tokens / seconds[ours],
         "ratio": seconds[peer] / seconds[ours],
     }
+
+
+def count_tokens(texts: Sequence[str]) -> int:
+    return sum(map(len, tokenise(GPT2.tokenizer(), texts)))
+
+
+def share_of_peak(verifier: Verifier, texts: Sequence[str]) -> str:
+    hardware = verifier.hardware
+    done = operations(lambda: verifier.score(texts), hardware)
+    rate, peak = done / seconds_for(verifier.score, texts), matrix_peak(hardware)
+    return (
+        f"Our linear layers do {done / count_tokens(texts) / 1e6:,.0f} million operations a token, padding "
+        f"included. Over the whole time of scoring that is {rate / 1e9:,.0f} billion a second, "
+        f"{rate / peak:.0%} of the {hardware.precision} matrix-product peak of {peak / 1e9:,.0f} billion."
+    )
 
 
 def command_line(texts: Sequence[str], long_words: int, options: Sequence[object]) -> pd.DataFrame:
@@ -93,7 +141,7 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--device", default="auto")
     parser.add_argument(
-        "--texts", type=int, default=60, help="for the OpenAI detector; a third for the recipe"
+        "--texts", type=int, default=60, help="for the float32 OpenAI detector; a third for the recipe"
     )
     parser.add_argument("--long-words", type=int, default=50_000)
     options = parser.parse_args()
@@ -104,16 +152,18 @@ def main() -> None:
 
     use_granted_cores()
     verifier = Verifier.load(options.model, options.device)
-    device = verifier.hardware.device
-    detector = openai_detector(device)
-    timed = texts[: options.texts]
+    hardware, distinct = verifier.hardware, list(dict.fromkeys(texts))  # we read a repeated text only once
+    detector, timed = NeuralPeer(OPENAI, hardware), distinct[: options.texts]
     races = [
-        race("published recipe", verifier.score, published_recipe(device, detector), timed[::3], rounds=2),
-        race("OpenAI detector", verifier.score, detector, timed, rounds=2),
+        race("published recipe", verifier, published_recipe(hardware.device, detector), timed[::3]),
+        race("OpenAI detector, float32", verifier, detector, timed),
     ]
+    for name, peer in budgeted_peers(hardware):
+        races.append(race(name, verifier, peer, sample_within(BUDGET_SECONDS, peer, distinct)))
     instructions = torch.backends.cpu.get_cpu_capability()
-    print(f"{device}, {verifier.hardware.precision}, {torch.get_num_threads()} threads, {instructions}")
-    print(pd.DataFrame(races).to_markdown(index=False, floatfmt=".1f"))
+    print(f"{hardware.device}, {hardware.precision}, {torch.get_num_threads()} threads, {instructions}")
+    print(pd.DataFrame(races).to_markdown(index=False, floatfmt=".1f"), end="\n\n")
+    print(share_of_peak(verifier, timed))
 
 
 if __name__ == "__main__":
