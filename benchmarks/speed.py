@@ -24,7 +24,6 @@ from .processes import measure, measure_predict
 
 Run = Callable[[Sequence[str]], object]
 PUBLISHED_AUTHORS = 13
-BUDGET_SECONDS = 10
 ROUNDS = 2
 STOCK_START = "import torch, transformers; transformers.AutoModelForCausalLM.from_pretrained({!r})"
 
@@ -50,8 +49,11 @@ def has_native_bfloat16(device: str) -> bool:
     return not limited and any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16", "bf16")))
 
 
-def budgeted_peers(hardware: Hardware) -> Iterator[tuple[str, Run]]:
-    """Loads one at a time. Where bfloat16 is emulated, float32 is a peer's best."""
+def peers(hardware: Hardware) -> Iterator[tuple[str, Run]]:
+    """Each is loaded when its turn comes. Where bfloat16 is emulated, float32 is a peer's best."""
+    detector = NeuralPeer(OPENAI, hardware)
+    yield "published recipe", published_recipe(hardware.device, detector)
+    yield "OpenAI detector, float32", detector
     zero_shot = {"Fast-DetectGPT": FAST_DETECTGPT, "Binoculars": BINOCULARS}
     native = has_native_bfloat16(hardware.device)
     for name, method in ({"OpenAI detector": OPENAI} | zero_shot).items():
@@ -140,9 +142,7 @@ def main() -> None:
     parser.add_argument("dev", type=Path, help="a folder with pairs/news/dataset.jsonl")
     parser.add_argument("--model", type=Path)
     parser.add_argument("--device", default="auto")
-    parser.add_argument(
-        "--texts", type=int, default=60, help="for the float32 OpenAI detector; a third for the recipe"
-    )
+    parser.add_argument("--seconds", type=float, default=10, help="for which each peer is timed")
     parser.add_argument("--long-words", type=int, default=50_000)
     options = parser.parse_args()
     texts = [text for case in Dataset.open(options.dev / "pairs" / "news") for text in case.texts]
@@ -153,17 +153,14 @@ def main() -> None:
     use_granted_cores()
     verifier = Verifier.load(options.model, options.device)
     hardware, distinct = verifier.hardware, list(dict.fromkeys(texts))  # we read a repeated text only once
-    detector, timed = NeuralPeer(OPENAI, hardware), distinct[: options.texts]
     races = [
-        race("published recipe", verifier, published_recipe(hardware.device, detector), timed[::3]),
-        race("OpenAI detector, float32", verifier, detector, timed),
+        race(name, verifier, peer, sample_within(options.seconds, peer, distinct))
+        for name, peer in peers(hardware)
     ]
-    for name, peer in budgeted_peers(hardware):
-        races.append(race(name, verifier, peer, sample_within(BUDGET_SECONDS, peer, distinct)))
     instructions = torch.backends.cpu.get_cpu_capability()
     print(f"{hardware.device}, {hardware.precision}, {torch.get_num_threads()} threads, {instructions}")
     print(pd.DataFrame(races).to_markdown(index=False, floatfmt=".1f"), end="\n\n")
-    print(share_of_peak(verifier, timed))
+    print(share_of_peak(verifier, sample_within(options.seconds / 2, verifier.score, distinct)))
 
 
 if __name__ == "__main__":
