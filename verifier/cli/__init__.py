@@ -10,6 +10,7 @@ from verifier.cli.check import check
 from verifier.cli.evaluate import evaluate
 from verifier.cli.fetch import fetch
 from verifier.cli.predict import predict
+from verifier.cli.score_shards import score_shards
 from verifier.cli.train import train
 from verifier.cli.two_sample import two_sample
 from verifier.errors import VerifierError
@@ -21,6 +22,7 @@ app = typer.Typer(
 app.command()(check)
 app.command()(calibrate)
 app.command()(predict)
+app.command()(score_shards)
 app.command()(evaluate)
 app.command()(fetch)
 app.command()(train)

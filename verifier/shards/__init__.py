@@ -1,0 +1,1 @@
+"""Scores shards of documents on Ray Data. Needs the extra `ray`."""
