@@ -67,7 +67,10 @@ def _job(shards: Sequence[Shard], load: Callable[[str], Scorer], device: str, wo
     context.target_max_block_size = 1  # a block, which is what Ray hands out and retries, is then one part
     this_machine = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
     parts = ray.data.from_items([0]).flat_map(
-        _read, fn_args=(shards, _PART_CHARACTERS[device]), num_cpus=0, label_selector=this_machine
+        _read,  # type: ignore[arg-type]  # the annotation overlooks fn_args
+        fn_args=(shards, _PART_CHARACTERS[device]),
+        num_cpus=0,
+        label_selector=this_machine,
     )
     with warnings.catch_warnings(action="ignore"):  # max_task_retries is deprecated, and goes in Ray 2.64
         results = parts.map(
