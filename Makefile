@@ -6,7 +6,6 @@ BIN := .venv/bin
 .PHONY: demo test lint bench container
 
 demo: .venv/installed
-	$(BIN)/verifier fetch
 	$(BIN)/python examples/demo.py
 
 test: .venv/installed-dev
@@ -20,6 +19,8 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.accuracy $(CORPUS)/dev
+	$(BIN)/python -m benchmarks.shortcuts $(CORPUS)/dev
+	$(BIN)/python -m benchmarks.field $(CORPUS)
 	$(BIN)/python -m benchmarks.speed $(CORPUS)/dev
 
 container: .venv/installed-dev $(OTHER_MODEL)/manifest.json

@@ -1,13 +1,16 @@
 """PAN's mean on each suite of pairs, and the rank score, for a model and for each of its signals alone."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import torch
+from torch import Tensor
 
 from verifier.api import Verifier, prepare
 from verifier.cli.options import load_verifier
+from verifier.detector import Detector
 from verifier.metrics import pan_metrics, rank_score
 from verifier.train.ablation import ablated_scores
 
@@ -15,17 +18,33 @@ from .analyses import cached_analysis
 from .suites import read_suite
 
 MODEL = "**verifier**"
+ONE_EXTRACTOR = "no multilingual branch"
 CALIBRATION_BINS = 10
+
+
+def main_branch_log_odds(verifier: Verifier, texts: list[str], log_odds: Tensor) -> Tensor:
+    """`log_odds`, had the texts in other languages been read like all the rest."""
+    settings = verifier.single_text_detector().settings
+    rows = [row for row, text in enumerate(texts) if settings.branch_of(text)]
+    if rows:
+        detector = Detector(replace(settings, multilingual=None), verifier.folder.tensors, verifier.hardware)
+        log_odds[rows] = detector.log_odds([texts[row] for row in rows])
+    return log_odds
 
 
 def score_suite(verifier: Verifier, suite: Path) -> pd.DataFrame:
     """For each reader and pair: the truth, the answer, and both texts' own scores."""
     cases, truth = read_suite(suite)
-    analysis = cached_analysis(verifier, [prepare(text) for case in cases for text in case.texts])
+    texts = [prepare(text) for case in cases for text in case.texts]
+    analysis = cached_analysis(verifier, texts)
     ablation = verifier.folder.tensors("ablation")
-    scales = {**ablation, MODEL: verifier.single_text_detector().fusion.pair_scale}
+    fused = {
+        ONE_EXTRACTOR: main_branch_log_odds(verifier, texts, analysis.log_odds),
+        MODEL: analysis.log_odds,
+    }
+    scales = ablation | dict.fromkeys(fused, verifier.single_text_detector().fusion.pair_scale)
     frames = []
-    for reader, scores in (ablated_scores(ablation, analysis) | {MODEL: analysis.log_odds}).items():
+    for reader, scores in (ablated_scores(ablation, analysis) | fused).items():
         first, second = scores.double().view(-1, 2).T
         columns = {
             "first": first,

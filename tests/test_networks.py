@@ -62,6 +62,27 @@ def test_token_statistics_match_stock_transformers(language_model, stock):
     assert seen.rank.tolist() == ((log_probs > chosen).sum(1) + 1).tolist()
 
 
+def test_a_short_list_gives_the_softmax_over_it_and_the_token_that_came(base_models, stock):
+    ids, log_probs = stock
+    order = torch.cat([ids.unique()[::2], torch.arange(3, 40)]).unique()
+    model = LanguageModel(
+        LanguageModelSettings(base_models[0], common_tokens=8, clusters=5), order, Hardware()
+    )
+    allowed = torch.zeros_like(log_probs, dtype=torch.bool).index_fill(1, order, True)
+    expected = log_probs.where(allowed.scatter(1, ids[:, None], True), -1e4).log_softmax(1)
+    chosen, seen = expected.gather(1, ids[:, None]), predictions(model)
+    torch.testing.assert_close(seen.log_prob, chosen[:, 0], atol=1e-4, rtol=0)
+    torch.testing.assert_close(seen.entropy, -(expected.exp() * expected).sum(1), atol=1e-4, rtol=0)
+    assert seen.rank.tolist() == ((expected > chosen).sum(1) + 1).tolist()
+    torch.testing.assert_close(seen.class_mass[:, :8], log_probs[:, order].softmax(1)[:, :8])
+
+    adapters = AuthorialAdapters(model.width, 4, 3, model.settings.classes).requires_grad_(False)
+    adapters.up.normal_()
+    has_gain = adapters(seen.hidden, seen.class_mass, seen.token_class).any(1)
+    assert has_gain.tolist() == torch.isin(ids, order).tolist()
+    assert 0 < has_gain.sum() < len(ids)
+
+
 def test_each_adapter_is_a_language_model_with_the_perplexity_we_report(language_model, stock):
     ids, log_probs = stock
     adapters = AuthorialAdapters(language_model.width, 4, 3, language_model.settings.classes).requires_grad_(
@@ -69,9 +90,13 @@ def test_each_adapter_is_a_language_model_with_the_perplexity_we_report(language
     )
     adapters.up.normal_()
     seen = predictions(language_model)
-    gains = adapters.class_gains(seen.hidden, seen.class_mass)[
-        :, :, language_model.classes_of(language_model.column)
-    ]
+    gains = torch.stack(
+        [
+            adapters(seen.hidden, seen.class_mass, token_class.expand(len(ids)))
+            for token_class in language_model.classes_of(language_model.column)
+        ],
+        dim=2,
+    )
     author_log_probs = log_probs[:, None] + gains  # [tokens, authors, vocabulary]
     assert gains.std() > 0.5
     torch.testing.assert_close(author_log_probs.exp().sum(2), torch.ones(len(ids), 3), atol=1e-4, rtol=0)
@@ -86,7 +111,7 @@ def test_each_adapter_is_a_language_model_with_the_perplexity_we_report(language
 def test_low_precision_stays_near_float32(toy_model, precision):
     texts = [toy_text(family, seed) for family in ("human", "alpha") for seed in range(200, 204)]
     plain, low = (
-        Detector(ModelFolder.open(toy_model), Hardware("cpu", chosen)).log_odds(texts)
+        Detector.load(ModelFolder.open(toy_model), Hardware("cpu", chosen)).log_odds(texts)
         for chosen in ("float32", precision)
     )
     assert 0 < (low - plain).abs().max() < 0.1 * plain.std()
@@ -122,6 +147,13 @@ def test_tokenising_in_pieces_changes_nothing(language_model, monkeypatch):
     [whole] = tokenise(language_model.tokenizer, [TEXT])
     monkeypatch.setattr(windows, "PIECE_CHARACTERS", 30)
     assert tokenise(language_model.tokenizer, [TEXT])[0].tolist() == whole.tolist()
+
+
+def test_tokenising_in_rounds_changes_nothing(toy_verifier, monkeypatch):
+    texts = [toy_text(family, seed) for family in ("human", "alpha") for seed in range(4)]
+    at_once = toy_verifier.score(texts)
+    monkeypatch.setattr(windows, "ROUND_CHARACTERS", 1000)
+    assert toy_verifier.score(texts) == pytest.approx(at_once, abs=1e-4)
 
 
 def test_batches_shrink_when_memory_runs_out():

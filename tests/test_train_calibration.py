@@ -21,7 +21,7 @@ def samples(source, count, sentences=30, family="human"):
 
 
 def stage_texts(held_back, fusion=()):
-    return StageTexts([], [], [], list(fusion), samples("familiar", 5), held_back)
+    return StageTexts("en", [], [], [], list(fusion), [], [], samples("familiar", 5), held_back)
 
 
 def test_sources_share_each_band_and_texts_that_the_fusion_met_come_last():

@@ -17,6 +17,7 @@ from verifier.train.tuning import TuningSettings
 
 # English enough for the language check; each toy author adds words of its own.
 SHARED = re.findall(r"\w+", "the and of which with that have this from they would there their about")
+GERMAN = re.findall(r"\w+", "der die und nicht mit für über werden können zwischen natürlich während") * 3
 WORDS = {
     "human": ["river", "muddy", "yesterday", "uncle", "bicycle", "shouting"],
     "alpha": ["delve", "tapestry", "moreover", "landscape", "crucial", "foster"],
@@ -24,9 +25,9 @@ WORDS = {
 }
 
 
-def toy_text(family, seed, sentences=6):
+def toy_text(family, seed, sentences=6, shared=SHARED):
     rng = random.Random(f"{family} {seed}")
-    words = SHARED + 2 * WORDS[family]
+    words = shared + 2 * WORDS[family]
     return " ".join(
         " ".join(rng.choices(words, k=rng.randint(7, 12))).capitalize() + "." for _ in range(sentences)
     )
@@ -40,6 +41,21 @@ def write_corpus(folder, topics=30):
         for family in WORDS
     )
     (folder / "toy.jsonl").write_text("".join(lines), encoding="utf-8")
+    return folder
+
+
+def write_german_corpus(folder, topics=60):
+    rows = (
+        {
+            "text": toy_text(family, topic, shared=GERMAN),
+            "family": family,
+            "topic": f"de{topic}",
+            "lang": "de",
+        }
+        for topic in range(topics)
+        for family in ("human", "alpha")
+    )
+    (folder / "german.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
     return folder
 
 
@@ -71,6 +87,8 @@ def toy_recipe(gpt2, roberta, **changes):
         language_model=LanguageModelSettings(gpt2, common_tokens=32, clusters=8),
         extractor=ExtractorSettings(roberta, layers=(1, 2)),
         tuning=TuningSettings(frozen_layers=1, rank=2, learning_rate=3e-3),
+        multilingual_extractor=ExtractorSettings(roberta, layers=(2,)),
+        listed_tokens=48,
         adapter_rank=4,
         reference_size=16,
     )

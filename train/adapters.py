@@ -21,16 +21,18 @@ WEIGHT_DECAY = 0.1
 def predict_tokens(
     language_model: LanguageModel, authors: Sequence[str], crops: Sequence[Sample]
 ) -> dict[str, Tensor]:
-    """For each token: the adapters' three inputs, and its author's place in `authors`."""
+    """For each listed token: the adapters' three inputs, and its author's place in `authors`."""
 
     def keep(batch: Batch, seen: Predictions) -> dict[str, Tensor]:
         author = torch.tensor([authors.index(crops[window.text_index].family) for window in batch.windows])
-        return {
-            "hidden": seen.hidden.half().cpu(),
-            "class_mass": seen.class_mass.half().cpu(),
-            "token_class": seen.token_class.cpu(),
+        tokens = {
+            "hidden": seen.hidden.half(),
+            "class_mass": seen.class_mass.half(),
+            "token_class": seen.token_class,
             "author": author.repeat_interleave(batch.mask[:, 1:].sum(1).cpu()),
         }
+        is_listed = seen.token_class.cpu() < language_model.settings.classes
+        return {key: values.cpu()[is_listed] for key, values in tokens.items()}
 
     parts = [kept for _, kept in language_model.read([crop.text for crop in crops], keep)]
     return {key: torch.cat([part[key] for part in parts]) for key in parts[0]}

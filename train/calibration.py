@@ -21,7 +21,7 @@ from .corpus import Sample
 from .recipe import DefaultRecipe, StageTexts
 
 # 500 crops in each band at the default budget, about 220,000 tokens in all.
-RECIPE_TEXTS_PER_CROP = 68
+RECIPE_TEXTS_PER_CROP = 120
 
 
 @dataclass(frozen=True)

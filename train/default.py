@@ -1,21 +1,20 @@
 """Fits the default recipe, stage by stage, with the code that scoring uses."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 import torch
 from torch import Tensor
 
+from verifier import kernel_signal
 from verifier.authorial import AuthorialReader
-from verifier.detector import Analysis, DetectorSettings, load_kernel, svm_features
+from verifier.detector import MULTILINGUAL, Analysis, Detector, DetectorSettings, MultilingualSettings
 from verifier.extractor import Extractor
 from verifier.folder import Manifest, Tensors
 from verifier.fusion import Fusion, relative_lengths
 from verifier.hardware import Hardware
 from verifier.language_model import LanguageModel
-from verifier.reference import References
-from verifier.svm import RbfSvm
 from verifier.verdicts.evidence import CALIBRATION_FILE, stored_calibration
 from verifier.windows import weighted_means
 
@@ -24,7 +23,7 @@ from .adapters import fit_adapters, predict_tokens
 from .calibration import fit_calibration
 from .corpus import HUMAN, Sample
 from .fusion import fit_fusion
-from .kernel import draw_references, fit_kernel
+from .kernel import draw_references, fit_kernel, fit_phi
 from .recipe import DefaultRecipe, draw_stage_texts
 from .stages import Stages
 from .survey import modelled_generators
@@ -37,14 +36,17 @@ def fit_default(
     samples: Sequence[Sample], recipe: DefaultRecipe, hardware: Hardware, stages: Stages
 ) -> tuple[Manifest, list[tuple[str, Tensors]]]:
     fit = DefaultFit(samples, recipe, hardware, stages)
-    reader = fit.authorial_reader()
-    extractor, phi = fit.tuned_extractor()
-    held_out = fit.read_and_fuse(reader, extractor, phi)
-    fit.calibrate(reader, extractor, held_out)
+    readings = fit.perplexity_signal()
+    features = [fit.tuned_kernel_signal()]
+    if fit.settings.multilingual:
+        features.append(fit.multilingual_kernel_signal())
+    detector, held_out = fit.fuse()
+    fit.files["ablation"] = fit_ablation(readings, features, held_out)
+    fit.calibrate(detector, held_out)
     manifest = Manifest(
         recipe="default",
         seed=recipe.seed,
-        base_models=[recipe.language_model.base, recipe.extractor.base],
+        base_models=[recipe.language_model.base, *(each.base for each in fit.settings.extractors.values())],
         settings=asdict(fit.settings),
         training={"recipe": asdict(recipe), "precision": hardware.precision},
     )
@@ -52,24 +54,29 @@ def fit_default(
 
 
 class DefaultFit:
-    """Each step adds its weights to `files`."""
+    """Each step adds its weights to `files`. Crops, and so rows, alternate a human and a machine text."""
 
     def __init__(
         self, samples: Sequence[Sample], recipe: DefaultRecipe, hardware: Hardware, stages: Stages
     ) -> None:
         self.recipe, self.hardware, self.stages = recipe, hardware, stages
-        authors = (HUMAN, *modelled_generators(samples))
+        self.crops = crops = draw_stage_texts(samples, recipe)
         self.settings = DetectorSettings(
-            recipe.language_model, recipe.extractor, authors, recipe.adapter_rank
+            recipe.language_model,
+            recipe.extractor,
+            (HUMAN, *modelled_generators(samples)),
+            recipe.adapter_rank,
+            MultilingualSettings(crops.language, recipe.multilingual_extractor) if crops.foreign else None,
         )
-        self.crops = draw_stage_texts(samples, recipe)
-        self.profile_texts = _texts(self.crops.tuning[:PROFILE_TEXTS])
+        self.profile_texts = _texts(crops.tuning[:PROFILE_TEXTS])
         self.files: dict[str, Tensors] = {}
 
-    def authorial_reader(self) -> AuthorialReader:
-        recipe, stages = self.recipe, self.stages
+    def perplexity_signal(self) -> Tensor:
+        """Fits the adapters and the SVM, and returns the readings of the SVM's crops."""
+        recipe, stages, crops = self.recipe, self.stages, self.crops
         order = stages.run(
-            "vocabulary", lambda: order_vocabulary(recipe.language_model, _texts(self.crops.authors))
+            "vocabulary",
+            lambda: order_vocabulary(recipe.language_model, _texts(crops.tuning), recipe.listed_tokens),
         )
         model = LanguageModel(recipe.language_model, order, self.hardware)
         profile = stages.run("language-model-profile", lambda: model.measure_profile(self.profile_texts))
@@ -79,16 +86,18 @@ class DefaultFit:
 
         def fit() -> Tensors:
             predict = partial(predict_tokens, model, self.settings.authors)
-            tokens = stages.map("reading the authors", predict, self.crops.authors)
+            tokens = stages.map("reading the authors", predict, crops.authors)
             return fit_adapters(tokens, adapters.to(self.hardware.device), recipe.seed)
 
         weights = stages.run("adapters", fit)
         adapters.load_state_dict(weights)
+        read = partial(_readings, AuthorialReader(model, adapters))
+        readings = stages.map("reading perplexities for the SVM", read, _texts(crops.signals))["means"]
         self.files |= {"vocabulary": {"order": order}, "language-model-profile": profile, "adapters": weights}
-        return AuthorialReader(model, adapters)
+        self.files["svm"] = vars(fit_text_svm(readings, crops.signals))
+        return readings
 
-    def tuned_extractor(self) -> tuple[Extractor, Tensors]:
-        """The extractor, and the weights of the φ that it was tuned under."""
+    def tuned_kernel_signal(self) -> Tensor:
         recipe, stages = self.recipe, self.stages
         new_extractor = partial(Extractor, recipe.extractor, self.hardware)
         tuned = stages.run(
@@ -97,73 +106,65 @@ class DefaultFit:
                 new_extractor(), self.crops.tuning, recipe.tuning, recipe.epochs, recipe.seed, stages
             ),
         )
-        extractor = new_extractor()
-        extractor.merge_lora(tuned["lora"])
-        profile = stages.run("extractor-profile", lambda: extractor.measure_profile(self.profile_texts))
+        return self._kernel_signal("", self.crops.signals, self.profile_texts, tuned["lora"], tuned["phi"])
+
+    def multilingual_kernel_signal(self) -> Tensor:
+        profile_texts = self.profile_texts + _texts(self.crops.foreign[:PROFILE_TEXTS])
+        return self._kernel_signal(MULTILINGUAL, self.crops.multilingual, profile_texts, lora={}, phi=None)
+
+    def _kernel_signal(
+        self,
+        branch: str,
+        crops: Sequence[Sample],
+        profile_texts: list[str],
+        lora: Tensors,
+        phi: Tensors | None,
+    ) -> Tensor:
+        """Fits the kernel, from `phi` if tuning left one, and returns the crops' features."""
+        stages, seed, device = self.stages, self.recipe.seed, self.hardware.device
+        extractor = Extractor(self.settings.extractors[branch], self.hardware)
+        extractor.merge_lora(lora)
+        profile = stages.run(f"{branch}extractor-profile", lambda: extractor.measure_profile(profile_texts))
         extractor.lower_precision(profile)
-        self.files |= {"lora": tuned["lora"], "extractor-profile": profile}
-        return extractor, tuned["phi"]
-
-    def read_and_fuse(self, reader: AuthorialReader, extractor: Extractor, phi: Tensors) -> Analysis:
-        """Fits the SVM, the kernel and the fusion, and returns the analysis of the fusion's crops."""
-        recipe, crops = self.recipe, self.crops
-        labels = torch.tensor([crop.is_machine for crop in crops.signals])
-        readings, windows = self.read("the SVM and the kernel", crops.signals, reader, extractor)
-        svm = fit_text_svm(readings, crops.signals)
-        is_machine = labels[windows["text"]]
-        human, machine = windows["features"][~is_machine], windows["features"][is_machine]
-        kernel = self.stages.run(
-            "kernel", lambda: fit_kernel(human, machine, phi, recipe.seed, self.hardware.device)
+        read, numbered = partial(_window_features, extractor), list(enumerate(_texts(crops)))
+        windows = stages.map(f"reading features for the {branch}kernel", read, numbered)
+        human, machine = (windows["features"][windows["text"] % 2 == label] for label in (0, 1))
+        kernel = stages.run(
+            f"{branch}kernel",
+            lambda: fit_kernel(human, machine, phi or fit_phi(human, machine, seed), seed, device),
         )
-        sets = draw_references(human, machine, recipe.reference_size, recipe.seed)
-        features = _text_means(windows["features"], windows)
+        references = draw_references(human, machine, self.recipe.reference_size, seed)
+        names = (branch + name for name in kernel_signal.FILES)
+        self.files.update(zip(names, (lora, profile, kernel, references), strict=True))
+        return weighted_means(windows["features"], windows["text"], windows["tokens"])
 
-        self.files |= {"svm": vars(svm), "kernel": kernel, "references": sets}
+    def fuse(self) -> tuple[Detector, Analysis]:
+        """The finished detector, and its analysis of the main fusion's crops."""
+        blank = vars(Fusion(torch.zeros(3, 2), torch.zeros(())))
+        self.files |= {f"{branch}fusion": blank for branch in self.settings.extractors}
+        detector = Detector(self.settings, self.files.__getitem__, self.hardware)
+        held_out = {}
+        for branch in self.settings.extractors:
+            crops = self.crops.foreign if branch else self.crops.fusion
+            analysis = self._analyse(f"the {branch}fusion", detector, crops)
+            signals = analysis.margin, analysis.distances, relative_lengths(_texts(crops))
+            detector.fusions[branch] = fusion = fit_fusion(*signals)
+            self.files[f"{branch}fusion"] = vars(fusion)
+            held_out[branch] = replace(analysis, parts=fusion.parts(*signals))
+        return detector, held_out[""]
 
-        unseen, unseen_features, margin, distances = self.signals(
-            "the fusion", crops.fusion, reader, extractor
-        )
-        lengths = relative_lengths(_texts(crops.fusion))
-        fusion = fit_fusion(margin, distances, lengths)
-        held_out = Analysis(
-            unseen, unseen_features, margin, distances, fusion.parts(margin, distances, lengths)
-        )
-        self.files["fusion"] = vars(fusion)
-        self.files["ablation"] = fit_ablation(readings, features, labels, held_out)
-        return held_out
-
-    def calibrate(self, reader: AuthorialReader, extractor: Extractor, held_out: Analysis) -> None:
+    def calibrate(self, detector: Detector, held_out: Analysis) -> None:
         def log_odds(crops: Sequence[Sample]) -> Tensor:
-            *_, margin, distances = self.signals("the calibration", crops, reader, extractor)
-            return (
-                Fusion(**self.files["fusion"])
-                .parts(margin, distances, relative_lengths(_texts(crops)))
-                .sum(1)
-            )
+            return self._analyse("the calibration", detector, crops).log_odds
 
         calibration = fit_calibration(self.crops, self.recipe, self.settings.authors, held_out, log_odds)
         self.files[CALIBRATION_FILE] = stored_calibration(calibration)
 
-    def signals(
-        self, purpose: str, crops: Sequence[Sample], reader: AuthorialReader, extractor: Extractor
-    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Each crop's readings, features, margin and distances, once the SVM and the kernel are fitted."""
-        readings, windows = self.read(purpose, crops, reader, extractor)
-        margin = RbfSvm(**self.files["svm"]).margin(svm_features(readings, relative_lengths(_texts(crops))))
-        kernel = load_kernel(self.files["kernel"], extractor.feature_size)
-        with torch.no_grad():
-            distances = References(kernel, self.files["references"]).distances(windows["features"])
-        return readings, _text_means(windows["features"], windows), margin, _text_means(distances, windows)
+    def _analyse(self, purpose: str, detector: Detector, crops: Sequence[Sample]) -> Analysis:
+        def analyse(texts: Sequence[str]) -> dict[str, Tensor]:
+            return vars(detector.analyse(texts))
 
-    def read(
-        self, purpose: str, crops: Sequence[Sample], reader: AuthorialReader, extractor: Extractor
-    ) -> tuple[Tensor, dict[str, Tensor]]:
-        """Each crop's authorial readings, and each window's `features`, `text` number and `tokens`."""
-        texts = _texts(crops)
-        readings = self.stages.map(f"reading perplexities for {purpose}", partial(_readings, reader), texts)
-        read_windows = partial(_window_features, extractor)
-        windows = self.stages.map(f"reading features for {purpose}", read_windows, list(enumerate(texts)))
-        return readings["means"], windows
+        return Analysis(**self.stages.map(f"reading for {purpose}", analyse, _texts(crops)))
 
 
 @torch.no_grad()
@@ -172,6 +173,7 @@ def _readings(reader: AuthorialReader, texts: Sequence[str]) -> dict[str, Tensor
 
 
 def _window_features(extractor: Extractor, numbered: Sequence[tuple[int, str]]) -> dict[str, Tensor]:
+    """Each window's `features`, the number of its `text`, and its count of `tokens`."""
     batches = list(extractor.read([text for _, text in numbered]))
     windows = [window for batch, _ in batches for window in batch]
     return {
@@ -179,10 +181,6 @@ def _window_features(extractor: Extractor, numbered: Sequence[tuple[int, str]]) 
         "text": torch.tensor([numbered[window.text_index][0] for window in windows]),
         "tokens": torch.tensor([len(window.tokens) for window in windows]),
     }
-
-
-def _text_means(values: Tensor, windows: Tensors) -> Tensor:
-    return weighted_means(values, windows["text"], windows["tokens"])
 
 
 def _texts(crops: Sequence[Sample]) -> list[str]:

@@ -4,9 +4,10 @@ import torch
 from torch import Tensor
 
 from verifier.folder import Tensors
+from verifier.mmd.classifier import Classifier
 from verifier.mmd.kernel import DeepKernel, squared_distances
 from verifier.mmd.objectives import MMD_MP
-from verifier.mmd.training import TrainingSettings, train_kernel
+from verifier.mmd.training import TrainingSettings, train_classifier, train_kernel
 from verifier.phi import PooledPhi
 
 STEPS = 100
@@ -15,12 +16,26 @@ LEARNING_RATE = 5e-5
 # so that base models are not averaged away among the chat models.
 PHI_BANDWIDTH = 0.05
 Q_BANDWIDTH = 30.0
+PHI_PASSES, PHI_BATCH, PHI_LEARNING_RATE = 4, 32, 5e-4
+
+
+def fit_phi(human: Tensor, machine: Tensor, seed: int) -> dict[str, Tensor]:
+    """A classifier's φ, for an untuned extractor: MMD-MP ends better from it than from a random one."""
+    torch.manual_seed(seed)
+    phi, features = PooledPhi(human.shape[1]), torch.cat([human, machine])
+    phi.centre.copy_(features.mean(0))
+    phi.spread.copy_(features.std(0).clamp_min(1e-4))
+    settings = TrainingSettings(
+        1 + PHI_PASSES * len(human) // PHI_BATCH, PHI_BATCH, PHI_LEARNING_RATE, seed=seed
+    )
+    train_classifier(Classifier(phi, phi.output_size), human, machine, settings)
+    return phi.state_dict()
 
 
 def fit_kernel(
     human: Tensor, machine: Tensor, phi_weights: Tensors, seed: int, device: str
 ) -> dict[str, Tensor]:
-    """Algorithm 1 on window features, starting from the φ that tuning left."""
+    """Algorithm 1 on window features, starting from a φ that already tells the classes apart."""
     phi = PooledPhi(human.shape[1]).eval()
     phi.load_state_dict(phi_weights)
     sample = torch.cat([human[:500], machine[:500]]).float()

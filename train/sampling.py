@@ -115,7 +115,7 @@ def crop_alike(
     offsets = [tokenizer.encode(text, add_special_tokens=False).offsets for text in texts]
     # Never the whole of the shorter text: having both ends would give it away.
     length = max(1, min(rng.randint(cropping.min_tokens, cropping.max_tokens), min(map(len, offsets)) - 2))
-    position = rng.choices([0.0, 1.0, rng.random()], [0.4, 0.2, 0.4])[0]
+    position = rng.choices([0.0, 1.0, rng.random()], [0.3, 0.15, 0.55])[0]
     crops = []
     for sample, text, spans in zip(samples, texts, offsets, strict=True):
         first = round(position * (len(spans) - length))

@@ -11,13 +11,13 @@ from verifier.language_model import LanguageModelSettings
 from verifier.windows import tokenise
 
 
-def order_vocabulary(settings: LanguageModelSettings, texts: Sequence[str]) -> Tensor:
-    """The tokens commonest in `texts`, then the others in equal clusters of like embeddings."""
+def order_vocabulary(settings: LanguageModelSettings, texts: Sequence[str], size: int) -> Tensor:
+    """The `size` tokens commonest in `texts`: the very commonest, then equal clusters of like embeddings."""
     embeddings = settings.base.network().get_input_embeddings().weight
     tokens = np.concatenate(tokenise(settings.base.tokenizer(), texts))
     counts = torch.from_numpy(tokens).bincount(minlength=len(embeddings))
     by_count = counts.argsort(descending=True, stable=True)
-    common, rare = by_count[: settings.common_tokens], by_count[settings.common_tokens :]
+    common, rare = by_count[: settings.common_tokens], by_count[settings.common_tokens : size]
     return torch.cat([common, _bisect(rare, embeddings, ceil(len(rare) / settings.clusters))]).int()
 
 

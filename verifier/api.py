@@ -33,7 +33,8 @@ class Verifier:
 
     def __init__(self, folder: ModelFolder, hardware: Hardware) -> None:
         self.folder, self.hardware = folder, hardware
-        self.detector = (PaperDetector if folder.manifest.recipe == "paper" else Detector)(folder, hardware)
+        load = PaperDetector if folder.manifest.recipe == "paper" else Detector.load
+        self.detector = load(folder, hardware)
         self.fingerprint = folder.fingerprint
         self.chunk_characters = self.detector.chunk_characters
         self.scores_single_texts = isinstance(self.detector, Detector)

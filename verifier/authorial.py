@@ -15,7 +15,7 @@ STATISTICS = (
 
 
 class AuthorialAdapters(nn.Module):
-    """Author a's model is GPT-2 with g_a(h)[class(w)] added to the logit of each token w."""
+    """Author a's model is GPT-2 with g_a(h)[class(w)] added to the logit of each listed token w."""
 
     def __init__(self, width: int, rank: int, authors: int, classes: int) -> None:
         super().__init__()
@@ -29,17 +29,18 @@ class AuthorialAdapters(nn.Module):
         context: Tensor = self.down((hidden - self.centre) / self.spread)
         return context
 
-    def class_gains(self, hidden: Tensor, class_mass: Tensor, authors: slice = slice(None)) -> Tensor:
-        """log p_a(w) − log p_0(w) for a token w of each class: [tokens, authors, classes]."""
-        shifts = torch.einsum("tr,acr->tac", self.context(hidden), self.up[authors]) + self.bias[authors]
-        return shifts - (shifts.exp() * class_mass[:, None]).sum(2, keepdim=True).log()
-
     def forward(
         self, hidden: Tensor, class_mass: Tensor, token_class: Tensor, authors: slice = slice(None)
     ) -> Tensor:
-        """The gain on the token that came: [tokens, authors]."""
-        gains = self.class_gains(hidden, class_mass, authors)
-        return gains.take_along_dim(token_class[:, None, None], dim=2)[..., 0]
+        """log p_a(w) − log p_0(w) for the token that came: [tokens, authors], 0 if it is unlisted."""
+        up, bias = self.up[authors], self.bias[authors]
+        shifts = torch.addmm(bias.flatten(), self.context(hidden), up.flatten(0, 1).T).unflatten(
+            1, bias.shape
+        )
+        classes = bias.shape[1]
+        chosen = shifts.take_along_dim(token_class.clamp_max(classes - 1)[:, None, None], dim=2)[..., 0]
+        gains: Tensor = chosen - (class_mass[:, None] @ shifts.exp().mT)[:, 0].log()
+        return gains.where(token_class[:, None] < classes, 0)
 
 
 class AuthorialReader:

@@ -83,6 +83,7 @@ DISTILGPT2 = BaseModel("distilbert/distilgpt2", "2290a62682d06624634c1f46a6ad5be
 OPENAI_DETECTOR = BaseModel(
     "openai-community/roberta-base-openai-detector", "6cba99c003b711c7fe94f8a3aa2be35a792cb6fa"
 )
+XLM_ROBERTA = BaseModel("FacebookAI/xlm-roberta-base", "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089")
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -44,12 +44,16 @@ class Dataset:
         return cls(path, formats[0], lines.total())
 
     def __iter__(self) -> Iterator[Case]:
-        taken: set[CaseId] = set()
-        for line in read_lines(self.path):
-            case = _read_case(line, self.format, taken)
-            if case.id is not None:
-                taken.add(case.id)
-            yield case
+        return read_cases(read_lines(self.path), self.format, set())
+
+
+def read_cases(lines: Iterable[Record | BadLine], expected: Format, taken: set[CaseId]) -> Iterator[Case]:
+    """Adds each new id to `taken`."""
+    for line in lines:
+        case = _read_case(line, expected, taken)
+        if case.id is not None:
+            taken.add(case.id)
+        yield case
 
 
 def _format_of(line: Record | BadLine) -> Format | None:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 Item = TypeVar("Item")
+# For each device: enough text to fill its batches.
+CHUNK_CHARACTERS = {"cpu": 200_000, "cuda": 4_000_000}
 # The least that an item counts for, which bounds the number of short texts in a chunk.
 _CHARACTERS_PER_ITEM = 400
 

@@ -1,22 +1,31 @@
 """Scores normalised texts with a model of the default recipe."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
+from verifier import kernel_signal
 from verifier.authorial import AuthorialAdapters, AuthorialReader, log_perplexities
-from verifier.extractor import Extractor, ExtractorSettings
+from verifier.chunks import CHUNK_CHARACTERS
+from verifier.extractor import ExtractorSettings
 from verifier.folder import ModelFolder, Tensors
 from verifier.fusion import Fusion, relative_lengths
 from verifier.hardware import Hardware
+from verifier.kernel_signal import KernelSignal
+from verifier.language import is_clearly_not_in
 from verifier.language_model import LanguageModel, LanguageModelSettings
-from verifier.mmd.kernel import DeepKernel
-from verifier.phi import PooledPhi
-from verifier.reference import SETS, References
+from verifier.reference import SETS
 from verifier.svm import RbfSvm
-from verifier.windows import TextMeans
+
+MULTILINGUAL = "multilingual-"  # starts the names of that branch's files
+
+
+@dataclass(frozen=True)
+class MultilingualSettings:
+    main_language: str  # texts in any other go to this extractor
+    extractor: ExtractorSettings
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,18 @@ class DetectorSettings:
     extractor: ExtractorSettings
     authors: tuple[str, ...]  # "human", then the generator families
     adapter_rank: int
+    multilingual: MultilingualSettings | None = None
+
+    @property
+    def extractors(self) -> dict[str, ExtractorSettings]:
+        """For each branch, by the prefix of its files. The main one comes first."""
+        return {"": self.extractor} | (
+            {MULTILINGUAL: self.multilingual.extractor} if self.multilingual else {}
+        )
+
+    def branch_of(self, text: str) -> str:
+        is_foreign = self.multilingual and is_clearly_not_in(self.multilingual.main_language, text)
+        return MULTILINGUAL if is_foreign else ""
 
     def new_adapters(self, width: int) -> AuthorialAdapters:
         return AuthorialAdapters(width, self.adapter_rank, len(self.authors), self.language_model.classes)
@@ -35,7 +56,7 @@ class Analysis:
     """One row for each text."""
 
     readings: Tensor  # [texts, readings], as `AuthorialReader` gives them
-    features: Tensor  # [texts, features]: the extractor's
+    features: Tensor  # [texts, features]: each branch's side by side, and zero where it did not read the text
     margin: Tensor  # [texts]: the SVM's, positive for machine
     distances: Tensor  # [texts, 2]: to the human and to the machine reference set
     parts: Tensor  # [texts, 3]: what the perplexities, the kernel and the prior add to the log-odds
@@ -51,40 +72,53 @@ class Analysis:
 
 
 class Detector:
-    """Each text is scored alone; a pair only compares two scores. No text may be empty."""
+    """Each text is scored alone; a pair only compares two scores. No text may be empty.
 
-    chunk_characters = 200_000
+    All texts share the authorial models. A text's language picks its branch: a kernel signal and a fusion.
+    """
 
-    def __init__(self, folder: ModelFolder, hardware: Hardware) -> None:
-        self.settings = folder.settings(DetectorSettings)
-        self.svm = RbfSvm(**folder.tensors("svm"))
-        self.fusion = Fusion(**folder.tensors("fusion"))
-
-        order = folder.tensors("vocabulary")["order"]
-        language_model = LanguageModel(self.settings.language_model, order, hardware)
-        language_model.lower_precision(folder.tensors("language-model-profile"))
-        adapters = self.settings.new_adapters(language_model.width)
-        adapters.load_state_dict(folder.tensors("adapters"))
+    def __init__(
+        self, settings: DetectorSettings, tensors: Callable[[str], Tensors], hardware: Hardware
+    ) -> None:
+        self.settings = settings
+        self.svm = RbfSvm(**tensors("svm"))
+        self.fusions = {branch: Fusion(**tensors(f"{branch}fusion")) for branch in settings.extractors}
+        self.kernels = {
+            branch: KernelSignal(extractor, hardware, *(tensors(branch + f) for f in kernel_signal.FILES))
+            for branch, extractor in settings.extractors.items()
+        }
+        language_model = LanguageModel(settings.language_model, tensors("vocabulary")["order"], hardware)
+        language_model.lower_precision(tensors("language-model-profile"))
+        adapters = settings.new_adapters(language_model.width)
+        adapters.load_state_dict(tensors("adapters"))
         self.reader = AuthorialReader(language_model, adapters)
+        # Loaded now, so that a missing base model stops a run before it starts.
+        self.extractor = self.kernels[""].extractor
+        self.chunk_characters = CHUNK_CHARACTERS[hardware.device]
 
-        self.extractor = Extractor(self.settings.extractor, hardware)
-        self.extractor.merge_lora(folder.tensors("lora"))
-        self.extractor.lower_precision(folder.tensors("extractor-profile"))
-        kernel = load_kernel(folder.tensors("kernel"), self.extractor.feature_size).to(hardware.device)
-        self.references = References(kernel, folder.tensors("references"))
-        if hardware.device == "cuda":
-            self.chunk_characters *= 20
+    @classmethod
+    def load(cls, folder: ModelFolder, hardware: Hardware) -> "Detector":
+        return cls(folder.settings(DetectorSettings), folder.tensors, hardware)
+
+    @property
+    def fusion(self) -> Fusion:
+        """The main branch's, whose pair scale serves all pairs."""
+        return self.fusions[""]
 
     @torch.no_grad()
     def analyse(self, texts: Sequence[str]) -> Analysis:
-        readings = self.reader.read_texts(texts)
-        means = TextMeans(len(texts), len(SETS) + self.extractor.feature_size, self.extractor.hardware.device)
-        for windows, features in self.extractor.read(texts):
-            means.add(windows, torch.cat([self.references.distances(features), features], dim=1))
-        distances, features = means.result().tensor_split([len(SETS)], dim=1)
-        lengths = relative_lengths(texts)
+        readings, lengths = self.reader.read_texts(texts), relative_lengths(texts)
         margin = self.svm.margin(svm_features(readings, lengths))
-        return Analysis(readings, features, margin, distances, self.fusion.parts(margin, distances, lengths))
+        distances, parts = torch.zeros(len(texts), len(SETS)), torch.zeros(len(texts), 3)
+        features = {
+            name: torch.zeros(len(texts), kernel.feature_size) for name, kernel in self.kernels.items()
+        }
+        branches = list(map(self.settings.branch_of, texts))
+        for branch in set(branches):
+            rows = [row for row, chosen in enumerate(branches) if chosen == branch]
+            distances[rows], features[branch][rows] = self.kernels[branch].read([texts[row] for row in rows])
+            parts[rows] = self.fusions[branch].parts(margin[rows], distances[rows], lengths[rows])
+        return Analysis(readings, torch.cat(list(features.values()), dim=1), margin, distances, parts)
 
     def log_odds(self, texts: Sequence[str]) -> Tensor:
         """That a machine wrote each text. A repeated text is read once."""
@@ -97,17 +131,9 @@ class Detector:
         scaled: Tensor = self.fusion.pair_scale * (first - second)
         return scaled
 
-    @torch.no_grad()
     def kernel_matrix(self, sentences: Sequence[str]) -> Tensor:
-        matrix: Tensor = self.references.kernel(self.extractor.text_features(sentences))
-        return matrix.cpu()
+        return self.kernels[""].kernel_matrix(sentences)
 
 
 def svm_features(readings: Tensor, lengths: Tensor) -> Tensor:
     return torch.cat([readings, lengths[:, None]], dim=1)
-
-
-def load_kernel(weights: Tensors, feature_size: int) -> DeepKernel:
-    kernel = DeepKernel(PooledPhi(feature_size), q_bandwidth=1.0)
-    kernel.load_state_dict(weights)
-    return kernel.eval()

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from verifier.base_models import BaseModel
 from verifier.hardware import Hardware
 from verifier.precision import lower_precision, measure_profile
-from verifier.windows import Batch, Framing, TextMeans, Window, cut_windows, run_batches
+from verifier.windows import Batch, Framing, TextMeans, Window, run_texts
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ class Extractor(nn.Module):
 
     def read(self, texts: Sequence[str]) -> Iterator[tuple[Sequence[Window], Tensor]]:
         """Windows and their features, a batch at a time and in no set order."""
-        windows = cut_windows(self.tokenizer, texts, self.settings.window_tokens)
-        for batch, features in run_batches(self, windows, self.framing, self.hardware):
+        size = self.settings.window_tokens
+        for batch, features in run_texts(self, self.tokenizer, texts, size, self.framing, self.hardware):
             yield batch.windows, features
 
     def text_features(self, texts: Sequence[str]) -> Tensor:

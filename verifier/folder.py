@@ -16,7 +16,7 @@ from torch import Tensor
 from verifier.base_models import BaseModel
 from verifier.errors import VerifierError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 REMEDY = "copy the model folder again, or reinstall verifier for the shipped one"
 

@@ -21,7 +21,7 @@ class Hardware:
     # On a CPU, larger tensors go back to the system when freed, and their pages fault in again on each use.
     batch_tokens: int = 1024
     product_rows: int = 128  # tokens whose logits are held at once
-    softmax_rows: int = 16  # tokens whose logits are summarised at once, while they are in the cache
+    softmax_rows: int = 32  # tokens whose logits are summarised at once, while they are in the cache
     # Windows are padded to a multiple of this, and share a batch only with windows of the same padded length.
     length_step: int = 8
 

@@ -53,7 +53,9 @@ def predict_file(source: Path, output_dir: Path, load: Callable[[], Scorer], res
             causes = {case.line: case.fault for case in chunk if case.fault}
             if written < len(answerable):
                 # A half-written chunk is scored whole: the same batches give the very same answers.
-                scores, failures = _score(scorer, dataset.format, [case for case in chunk if not case.fault])
+                scores, failures = score_cases(
+                    scorer, dataset.format, [case for case in chunk if not case.fault]
+                )
                 causes |= failures
                 output.append((case_id, scores.get(line, ABSTAIN)) for case_id, line in answerable[written:])
             for line, cause in sorted(causes.items()):
@@ -64,20 +66,22 @@ def predict_file(source: Path, output_dir: Path, load: Callable[[], Scorer], res
     return Outcome(output.path, answers, faults)
 
 
-def _score(scorer: Scorer, kind: Format, cases: list[Case]) -> tuple[dict[int, float], dict[int, str]]:
+def score_cases(scorer: Scorer, kind: Format, cases: list[Case]) -> tuple[dict[int, float], dict[int, str]]:
     """Return scores and causes of failure, by line. A failing batch is halved until the culprit is alone."""
     if not cases:
         return {}, {}
     try:
         return dict(zip((case.line for case in cases), _probabilities(scorer, kind, cases), strict=True)), {}
+    except VerifierError:
+        raise  # a base model is missing or damaged, which is no fault of these cases
     except Exception as error:
         if len(cases) == 1:
             cause = f"the model failed on this case ({type(error).__name__}: {error}), so it gets {ABSTAIN}"
             return {}, {cases[0].line: cause}
     # Outside the handler, whose traceback would hold on to the failed batch's memory.
     middle = len(cases) // 2
-    scores, failures = _score(scorer, kind, cases[:middle])
-    more_scores, more_failures = _score(scorer, kind, cases[middle:])
+    scores, failures = score_cases(scorer, kind, cases[:middle])
+    more_scores, more_failures = score_cases(scorer, kind, cases[middle:])
     return scores | more_scores, failures | more_failures
 
 

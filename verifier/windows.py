@@ -1,8 +1,9 @@
 """Cuts texts into token windows, and runs a network over them in batches of like length."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from math import ceil
 from typing import TypeVar
 
@@ -13,11 +14,14 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.functional import pad
 
+from verifier.chunks import chunks
 from verifier.hardware import Hardware
 
 Result = TypeVar("Result")
 # Tokenising takes about a hundred bytes a character, so a long text goes in pieces.
 PIECE_CHARACTERS = 100_000
+# Enough text to fill a GPU's batches while the next as much is tokenised.
+ROUND_CHARACTERS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -74,14 +78,32 @@ def _pieces(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def cut_windows(tokenizer: Tokenizer, texts: Sequence[str], size: int) -> list[Window]:
+def cut_windows(tokenizer: Tokenizer, texts: Sequence[str], size: int, first_index: int = 0) -> list[Window]:
     """Every token of every text, once, in windows of at most `size` that are even within a text."""
     windows = []
-    for index, tokens in enumerate(tokenise(tokenizer, texts)):
+    for index, tokens in enumerate(tokenise(tokenizer, texts), first_index):
         count = ceil(len(tokens) / size)
         edges = [len(tokens) * part // max(count, 1) for part in range(count + 1)]
         windows += [Window(index, start, tokens[start:end]) for start, end in pairwise(edges)]
     return windows
+
+
+def run_texts(
+    run: Callable[[Batch], Result],
+    tokenizer: Tokenizer,
+    texts: Sequence[str],
+    size: int,
+    framing: Framing,
+    hardware: Hardware,
+) -> Iterator[tuple[Batch, Result]]:
+    """`run_batches` on the texts' windows. Later texts are tokenised while the network reads earlier ones."""
+    rounds = list(chunks(texts, len, ROUND_CHARACTERS))
+    firsts = accumulate(map(len, rounds), initial=0)
+    with ThreadPoolExecutor(1) as cutter:
+        for windows in cutter.map(
+            lambda part, first: cut_windows(tokenizer, part, size, first), rounds, firsts
+        ):
+            yield from run_batches(run, windows, framing, hardware)
 
 
 def run_batches(

@@ -1,5 +1,6 @@
 """Options that several commands share. Use as `model: ModelOption = None, device: DeviceOption = "auto"`."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -19,8 +20,14 @@ DeviceOption = Annotated[
 
 
 def load_verifier(model: Path | None, device: str) -> "Verifier":
-    from verifier.api import Verifier
-    from verifier.hardware import use_granted_cores
+    # Importing torch and transformers makes a great many lasting objects, which every collection would visit.
+    gc.disable()
+    try:
+        from verifier.api import Verifier
+        from verifier.hardware import use_granted_cores
 
-    use_granted_cores()
-    return Verifier.load(model, device)
+        use_granted_cores()
+        return Verifier.load(model, device)
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from verifier.cases import Case, Dataset, _read_case
+from verifier.cases import Case, Dataset, read_cases
 from verifier.chunks import chunks
 from verifier.errors import VerifierError
 from verifier.formats import SINGLES, CaseId
@@ -34,11 +34,8 @@ class Shard:
 
     def cases(self, taken: set[CaseId]) -> Iterator[Case]:
         """Adds each new id to `taken`, which all shards share."""
-        rows = 0
-        for row in (parquet.read_rows if self.is_parquet else read_lines)(self.path):
-            case = _read_case(row, SINGLES, taken)
-            if case.id is not None:
-                taken.add(case.id)
+        rows, read = 0, parquet.read_rows if self.is_parquet else read_lines
+        for case in read_cases(read(self.path), SINGLES, taken):
             rows += 1
             yield case
         if rows != self.rows:

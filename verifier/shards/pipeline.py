@@ -11,6 +11,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
+from verifier.chunks import CHUNK_CHARACTERS
 from verifier.errors import VerifierError
 from verifier.predict import Scorer
 from verifier.progress import report
@@ -19,7 +20,6 @@ from verifier.shards.inputs import Shard, read_parts
 from verifier.shards.worker import ScoredPart, score_part
 
 Row = dict[str, Any]
-_PART_CHARACTERS = {"cpu": 200_000, "cuda": 4_000_000}
 # Ray's default is no limit, so a text that always exhausts the memory would hang the run.
 _RETRIES = 10
 # The longest text can take one core longer than Ray's default of half an hour.
@@ -68,7 +68,7 @@ def _job(shards: Sequence[Shard], load: Callable[[str], Scorer], device: str, wo
     this_machine = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
     parts = ray.data.from_items([0]).flat_map(
         _read,  # type: ignore[arg-type]  # the annotation overlooks fn_args
-        fn_args=(shards, _PART_CHARACTERS[device]),
+        fn_args=(shards, CHUNK_CHARACTERS[device]),
         num_cpus=0,
         label_selector=this_machine,
     )

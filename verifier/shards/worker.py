@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from verifier.errors import VerifierError
 from verifier.formats import ABSTAIN, SINGLES, CaseId
-from verifier.predict import Scorer, _score
+from verifier.predict import Scorer, score_cases
 from verifier.shards.inputs import Part
 
 
@@ -20,7 +20,7 @@ class ScoredPart:
 def score_part(part: Part, scorer: Scorer) -> ScoredPart:
     if not scorer.scores_single_texts:
         raise VerifierError("Shards hold single texts, and this model scores only pairs; use another.")
-    scores, failures = _score(scorer, SINGLES, [case for case in part.cases if not case.fault])
+    scores, failures = score_cases(scorer, SINGLES, [case for case in part.cases if not case.fault])
     causes = {case.line: case.fault for case in part.cases if case.fault} | failures
     return ScoredPart(
         part.number,
