@@ -6,6 +6,7 @@ from pathlib import Path
 from pydoc_data.topics import topics
 
 import pytest
+from made_up import GERMAN
 
 from verifier import Verifier, VerifierError
 from verifier.folder import ModelFolder
@@ -36,6 +37,12 @@ def test_real_networks_score_a_text_alike_alone_and_among_others(shipped):
     texts = [text[:length] for text in (HUMAN, MODEL_WRITTEN) for length in (150, 155, 160, 700)]
     alone = [shipped.score([text])[0] for text in texts]
     assert shipped.score(texts) == pytest.approx(alone, abs=0.005)
+
+
+def test_german_goes_to_the_multilingual_encoder_and_gets_no_verdict(shipped):
+    assert shipped.detector.settings.branch_of(GERMAN)
+    assert shipped.score([GERMAN, HUMAN])[0] == pytest.approx(shipped.score([GERMAN])[0], abs=0.005)
+    assert shipped.check(GERMAN).verdict == "undecided"
 
 
 def test_the_folder_is_small():
