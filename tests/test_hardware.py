@@ -26,8 +26,8 @@ def test_a_gpu_that_cannot_run_gives_way_to_the_cpu(gpu_without_kernels, capsys)
 
 def test_a_gpu_that_fails_only_inside_the_model_gives_way_too(toy_model, monkeypatch, capsys):
     class FailsOnTheGpu(api.Detector):
-        def __init__(self, folder, chosen):
-            super().__init__(folder, hardware.Hardware())
+        def __init__(self, settings, tensors, chosen):
+            super().__init__(settings, tensors, hardware.Hardware())
             self.on_gpu = chosen.device == "cuda"
 
         def analyse(self, texts):

@@ -100,7 +100,7 @@ def test_what_has_no_measured_rate_is_undecided_whatever_it_scores(text, reason,
 def test_a_rate_that_the_counts_do_not_allow_is_refused_with_the_count_it_needs():
     with pytest.raises(VerifierError, match=r"0\.1% needs 999 human texts .* has 300"):
         Judge(calibration(), false_alarm_rate=0.001)
-    with pytest.raises(VerifierError, match="needs 999 machine texts"):
+    with pytest.raises(VerifierError, match="needs 1,999 machine texts"):
         Judge(calibration(), miss_rate=0.001)
     with pytest.raises(VerifierError, match="needs 99 human texts"):
         Judge(calibration(humans=98, model="a user's"))
@@ -200,3 +200,10 @@ def test_the_table_shows_names_as_text_and_no_figure_for_an_unjudged_text(capsys
     assert "[red]:smile:" in table
     assert "\x1b" not in table
     assert table.count(">99%") == 1
+
+
+def test_the_miss_rate_leaves_a_margin_of_half():
+    band = Band(shortest=250, human={"a": [9.0] * 99}, machine=[-score for score in range(1, 100)])
+    judge = Judge(calibration(bands=[band]), miss_rate=0.2)
+    threshold = result(0, PROSE, judge=judge).standard.human_below
+    assert sum(score <= threshold for score in band.machine) == 10

@@ -7,7 +7,7 @@ from math import ceil, floor
 from verifier.errors import VerifierError
 
 FALSE_ALARM_RATE = 0.01
-MISS_RATE = 0.05
+MISS_RATE = 0.1
 # A source with fewer texts in a band counts only in the pool.
 MIN_SOURCE_TEXTS = 50
 
@@ -28,6 +28,11 @@ def upper_threshold(scores: Sequence[float], rate: float) -> float:
 
 def lower_threshold(scores: Sequence[float], rate: float) -> float:
     return -upper_threshold([-score for score in scores], rate)
+
+
+def miss_rate_with_margin(rate: float) -> float:
+    """What the calibration's machine texts are held to: unfamiliar generators are missed more often."""
+    return float(_exact(rate) / 2)
 
 
 def threshold_with_margin(sources: Iterable[Sequence[float]], rate: float) -> float:

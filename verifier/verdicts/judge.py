@@ -24,7 +24,9 @@ class Judge:
     ) -> None:
         self.calibration, self.false_alarm_rate, self.miss_rate = calibration, false_alarm_rate, miss_rate
         self.bands = sorted(calibration.bands, key=lambda band: band.shortest)
-        self._humans_needed, self._machines_needed = texts_needed(false_alarm_rate), texts_needed(miss_rate)
+        self._held_miss_rate = conformal.miss_rate_with_margin(miss_rate)
+        self._humans_needed = texts_needed(false_alarm_rate)
+        self._machines_needed = texts_needed(self._held_miss_rate)
         self._refuse_unsupported_rates()
         self._standards = {band.shortest: self._standard(band) for band in self.bands}
 
@@ -45,7 +47,7 @@ class Judge:
         machine_above = conformal.threshold_with_margin(band.human.values(), self.false_alarm_rate)
         human_below = None
         if len(band.machine) >= self._machines_needed:
-            human_below = min(conformal.lower_threshold(band.machine, self.miss_rate), 0.0)
+            human_below = min(conformal.lower_threshold(band.machine, self._held_miss_rate), 0.0)
         return Standard(band, max(machine_above, 0.0), human_below)
 
     def judge(self, text: str, parts: Parts, perplexities: Mapping[str, float]) -> Result:
