@@ -25,6 +25,8 @@ from .processes import measure, measure_predict
 Run = Callable[[Sequence[str]], object]
 PUBLISHED_AUTHORS = 13
 ROUNDS = 2
+# The published recipe is so slow that a usual turn would hold only a few words.
+RECIPE, RECIPE_TURNS = "published recipe", 6
 STOCK_START = "import torch, transformers; transformers.AutoModelForCausalLM.from_pretrained({!r})"
 
 
@@ -52,7 +54,7 @@ def has_native_bfloat16(device: str) -> bool:
 def peers(hardware: Hardware) -> Iterator[tuple[str, Run]]:
     """Each is loaded when its turn comes. Where bfloat16 is emulated, float32 is a peer's best."""
     detector = NeuralPeer(OPENAI, hardware)
-    yield "published recipe", published_recipe(hardware.device, detector)
+    yield RECIPE, published_recipe(hardware.device, detector)
     yield "OpenAI detector, float32", detector
     zero_shot = {"Fast-DetectGPT": FAST_DETECTGPT, "Binoculars": BINOCULARS}
     native = has_native_bfloat16(hardware.device)
@@ -153,10 +155,10 @@ def main() -> None:
     use_granted_cores()
     verifier = Verifier.load(options.model, options.device)
     hardware, distinct = verifier.hardware, list(dict.fromkeys(texts))  # we read a repeated text only once
-    races = [
-        race(name, verifier, peer, sample_within(options.seconds, peer, distinct))
-        for name, peer in peers(hardware)
-    ]
+    races = []
+    for name, peer in peers(hardware):
+        seconds = options.seconds * (RECIPE_TURNS if name == RECIPE else 1)
+        races.append(race(name, verifier, peer, sample_within(seconds, peer, distinct)))
     instructions = torch.backends.cpu.get_cpu_capability()
     print(f"{hardware.device}, {hardware.precision}, {torch.get_num_threads()} threads, {instructions}")
     print(pd.DataFrame(races).to_markdown(index=False, floatfmt=".1f"), end="\n\n")
