@@ -45,5 +45,11 @@ def cached_analysis(verifier: Verifier, texts: Sequence[str]) -> Analysis:
     return Analysis(*map(torch.stack, zip(*(rows[_key(text)] for text in texts), strict=True)))
 
 
+def cached_pair_log_odds(verifier: Verifier, texts: Sequence[str]) -> Tensor:
+    """That the second text of each pair is the human one. `texts` lists pair after pair."""
+    first, second = cached_analysis(verifier, texts).log_odds.double().view(-1, 2).T
+    return verifier.single_text_detector().fusion.pair_scale * (first - second)
+
+
 def _key(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()

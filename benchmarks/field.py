@@ -7,12 +7,12 @@ from pathlib import Path
 import pandas as pd
 import torch
 
-from verifier.api import Verifier, prepare
+from verifier.api import prepare
 from verifier.cli.options import load_verifier
 from verifier.hardware import Hardware, choose_hardware, use_granted_cores
 from verifier.train.corpus import Sample, read_corpora
 
-from .analyses import cached_analysis
+from .analyses import cached_pair_log_odds
 from .peers.calibration import PAIRS, calibration_pairs, signed_scale
 from .peers.classical import classical_scores
 from .peers.neural_scores import METHODS, agreement, neural_scores
@@ -52,12 +52,6 @@ def peer_log_odds(samples: Sequence[Sample], texts: Sequence[str], hardware: Har
     return pd.DataFrame(log_odds)
 
 
-def verifier_log_odds(verifier: Verifier, texts: Sequence[str]) -> list[float]:
-    first, second = cached_analysis(verifier, texts).log_odds.double().view(-1, 2).T
-    log_odds: list[float] = (verifier.single_text_detector().fusion.pair_scale * (first - second)).tolist()
-    return log_odds
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="a folder with train/ and dev/")
@@ -79,7 +73,9 @@ def main() -> None:
         print(correlations.rename(f"Spearman, {hardware.precision} and float32").to_markdown(floatfmt=".3f"))
         return
     ours = (
-        {} if options.peers_only else {MODEL: verifier_log_odds(load_verifier(options.model, "auto"), texts)}
+        {}
+        if options.peers_only
+        else {MODEL: cached_pair_log_odds(load_verifier(options.model, "auto"), texts).tolist()}
     )
     log_odds = peer_log_odds(samples, texts, hardware).assign(**ours)
     print(CONDITIONS.format(precision=hardware.precision, pairs=PAIRS), end="\n\n")

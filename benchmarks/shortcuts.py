@@ -11,7 +11,7 @@ from verifier.api import Verifier, prepare
 from verifier.cli.options import load_verifier
 from verifier.metrics import pan_metrics
 
-from .analyses import cached_analysis
+from .analyses import cached_analysis, cached_pair_log_odds
 from .suites import read_suite
 from .verdicts import read_humans
 
@@ -21,8 +21,7 @@ EM_DASH = re.compile(r"\s*—\s*")
 def suite_mean(verifier: Verifier, suite: Path, change: Callable[[str], str]) -> float:
     cases, truth = read_suite(suite)
     texts = [prepare(change(text)) for case in cases for text in case.texts]
-    first, second = cached_analysis(verifier, texts).log_odds.double().view(-1, 2).T
-    answers = (verifier.single_text_detector().fusion.pair_scale * (first - second)).sigmoid()
+    answers = cached_pair_log_odds(verifier, texts).sigmoid()
     return pan_metrics([truth.labels[case.id] for case in cases], answers.tolist())["mean"]
 
 

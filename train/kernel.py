@@ -22,9 +22,8 @@ PHI_PASSES, PHI_BATCH, PHI_LEARNING_RATE = 4, 32, 5e-4
 def fit_phi(human: Tensor, machine: Tensor, seed: int) -> dict[str, Tensor]:
     """A classifier's φ, for an untuned extractor: MMD-MP ends better from it than from a random one."""
     torch.manual_seed(seed)
-    phi, features = PooledPhi(human.shape[1]), torch.cat([human, machine])
-    phi.centre.copy_(features.mean(0))
-    phi.spread.copy_(features.std(0).clamp_min(1e-4))
+    phi = PooledPhi(human.shape[1])
+    phi.standardise_on(torch.cat([human, machine]))
     settings = TrainingSettings(
         1 + PHI_PASSES * len(human) // PHI_BATCH, PHI_BATCH, PHI_LEARNING_RATE, seed=seed
     )

@@ -114,8 +114,7 @@ def _prepare(
     classifier = Classifier(extractor, families)
     with torch.no_grad():
         features = extractor.text_features(texts[:SCALING_TEXTS])
-    classifier.phi.centre.copy_(features.mean(0))
-    classifier.phi.spread.copy_(features.std(0).clamp_min(1e-4))
+    classifier.phi.standardise_on(features)
     return classifier.to(extractor.hardware.device)
 
 

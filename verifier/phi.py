@@ -17,6 +17,10 @@ class PooledPhi(nn.Module):
             nn.Linear(hidden_size, output_size),
         )
 
+    def standardise_on(self, features: Tensor) -> None:
+        self.centre.copy_(features.mean(0))
+        self.spread.copy_(features.std(0).clamp_min(1e-4))
+
     def forward(self, features: Tensor) -> Tensor:
         embedded: Tensor = self.layers((features - self.centre) / self.spread)
         return embedded
