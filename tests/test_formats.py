@@ -8,6 +8,7 @@ import json
 from pathlib import Path
 
 import pytest
+from scipy.special import logit
 
 from verifier import Calibration, Verifier
 from verifier.folder import FORMAT_VERSION, ModelFolder
@@ -26,10 +27,15 @@ def load(name):
     return Verifier(ModelFolder.open(name), Hardware("cpu", "float32"))
 
 
+def same_log_odds(given, stored):
+    """Near 0 or 1, very different scores have like probabilities."""
+    return logit(given) == pytest.approx(logit(stored), abs=2e-3)
+
+
 def test_a_default_model_and_its_calibration_score_as_they_did(expected):
     verifier = load("default")
-    assert verifier.score(expected["texts"]) == pytest.approx(expected["score"], abs=1e-3)
-    assert verifier.compare(*expected["texts"]) == pytest.approx(expected["compare"], abs=1e-3)
+    assert same_log_odds(verifier.score(expected["texts"]), expected["score"])
+    assert same_log_odds(verifier.compare(*expected["texts"]), expected["compare"])
     assert [len(band.human_scores) for band in verifier.calibration.bands] == expected["calibration_texts"]
     calibration = Calibration.load("calibration.json")
     results = verifier.check_all(expected["texts"], false_alarm_rate=0.05, calibration=calibration)
@@ -37,4 +43,4 @@ def test_a_default_model_and_its_calibration_score_as_they_did(expected):
 
 
 def test_a_paper_model_scores_as_it_did(expected):
-    assert load("paper").compare(*expected["texts"]) == pytest.approx(expected["paper"], abs=1e-3)
+    assert same_log_odds(load("paper").compare(*expected["texts"]), expected["paper"])
