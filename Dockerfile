@@ -25,7 +25,8 @@ RUN python /opt/build/check_kernels.py
 # Only the list leaves this stage, so a new model on the same base weights downloads nothing.
 FROM libraries AS base-weights-list
 ARG MODEL=models
-COPY verifier/base_models.py verifier/errors.py /opt/build/verifier/
+COPY verifier/errors.py /opt/build/verifier/
+COPY verifier/runtime/base_models.py /opt/build/verifier/runtime/
 COPY docker/list_base_weights.py ${MODEL}/manifest.json /opt/build/
 RUN python /opt/build/list_base_weights.py /opt/build/manifest.json > /opt/build/base-weights.txt
 

@@ -14,14 +14,17 @@ test: .venv/installed-dev
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 	$(BIN)/hadolint Dockerfile
 
 bench: .venv/installed-dev
-	$(BIN)/python -m benchmarks.accuracy $(CORPUS)/dev
-	$(BIN)/python -m benchmarks.shortcuts $(CORPUS)/dev
-	$(BIN)/python -m benchmarks.field $(CORPUS)
-	$(BIN)/python -m benchmarks.speed $(CORPUS)/dev
+	$(BIN)/python -m benchmarks.accuracy.pairs $(CORPUS)
+	$(BIN)/python -m benchmarks.accuracy.verdicts $(CORPUS)/dev
+	$(BIN)/python -m benchmarks.accuracy.mixed $(CORPUS)/dev
+	$(BIN)/python -m benchmarks.accuracy.shortcuts $(CORPUS)/dev
+	$(BIN)/python -m benchmarks.accuracy.field $(CORPUS)
+	$(BIN)/python -m benchmarks.speed.throughput $(CORPUS)/dev
 
 container: .venv/installed-dev $(OTHER_MODEL)/manifest.json
 	$(BIN)/python -m benchmarks.container --corpus $(CORPUS) --other-model $(OTHER_MODEL) $(CONTAINER_OPTIONS)

@@ -155,7 +155,9 @@ def agreement(out: Path, source: Path, expected: dict[str, float]) -> str:
 
 
 def check_threads() -> None:
-    program = "import torch, verifier.hardware as h; h.use_granted_cores(); print(torch.get_num_threads())"
+    program = (
+        "import torch, verifier.runtime.hardware as h; h.use_granted_cores(); print(torch.get_num_threads())"
+    )
     threads = output_of(
         "podman", "run", "--rm", *CONFINED, "--cpus=1", "--entrypoint=python", IMAGE, "-c", program
     )

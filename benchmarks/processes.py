@@ -3,11 +3,12 @@
 import json
 import os
 import resource
-import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from subprocess import PIPE, STDOUT, Popen
 from time import perf_counter
 from typing import NamedTuple
 
@@ -21,7 +22,12 @@ class Cost(NamedTuple):
     peak_gb: float
 
 
-def measure(arguments: Sequence[object], cpu_cap: int | None = None, folder: Path | None = None) -> Cost:
+def measure(
+    arguments: Sequence[object],
+    cpu_cap: int | None = None,
+    folder: Path | None = None,
+    on_line: Callable[[str], object] = len,
+) -> Cost:
     """Runs Python in `folder`. With `cpu_cap`, in seconds, its memory is capped too.
 
     A child's peak memory starts from its parent's, so call this before loading a model.
@@ -32,17 +38,17 @@ def measure(arguments: Sequence[object], cpu_cap: int | None = None, folder: Pat
             resource.setrlimit(resource.RLIMIT_CPU, (cpu_cap, cpu_cap))
             resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP_BYTES, MEMORY_CAP_BYTES))
 
-    with tempfile.TemporaryFile("w+") as log:
-        start = perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, *map(str, arguments)], stdout=log, stderr=log, cwd=folder, preexec_fn=cap
-        )
+    start, last_lines = perf_counter(), deque(maxlen=20)
+    command = [sys.executable, *map(str, arguments)]
+    with Popen(command, stdout=PIPE, stderr=STDOUT, text=True, cwd=folder, preexec_fn=cap) as process:
+        for line in process.stdout:
+            last_lines.append(line)
+            on_line(line)
         _, status, usage = os.wait4(process.pid, 0)
-        seconds = perf_counter() - start
-        if status:
-            log.seek(0)
-            raise RuntimeError(f"{arguments} ended with status {status}: {log.read()[-2000:]}")
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9)
+    if status:
+        raise RuntimeError(f"{arguments} ended with status {status}: {''.join(last_lines)}")
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(perf_counter() - start, usage.ru_utime + usage.ru_stime, peak_bytes / 1e9)
 
 
 def measure_predict(

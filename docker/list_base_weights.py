@@ -5,7 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from verifier.base_models import FILES
+from verifier.runtime.base_models import FILES
 
 for base in json.loads(Path(sys.argv[1]).read_bytes())["base_models"]:
     if base["revision"] is None:

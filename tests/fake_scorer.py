@@ -37,7 +37,7 @@ def score_of(text):
 
 if __name__ == "__main__":
     sys.modules["verifier.api"] = types.SimpleNamespace(Verifier=FakeScorer)
-    sys.modules["verifier.hardware"] = types.SimpleNamespace(use_granted_cores=lambda: None)
+    sys.modules["verifier.runtime.hardware"] = types.SimpleNamespace(use_granted_cores=lambda: None)
     from verifier.cli import main
 
     main()

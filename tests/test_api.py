@@ -1,11 +1,15 @@
 import math
+import pickle
+from itertools import pairwise
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from toy import toy_text
 
 from verifier import VerifierError, api
+from verifier.detectors.fused.settings import Branch
 
 quick = settings(max_examples=25, derandomize=True, deadline=None)
 texts = st.one_of(
@@ -22,13 +26,29 @@ def test_the_trained_model_tells_unseen_toy_texts_apart(toy_verifier):
 
 
 def test_each_signal_separates_the_classes_alone(toy_verifier):
-    human, machine = (
-        toy_verifier.detector.analyse([toy_text(family, seed) for seed in range(100, 120)])
-        for family in ("human", "beta")
-    )
+    signals = toy_verifier.model.detector.signals
+    texts = [[toy_text(family, seed) for seed in range(100, 120)] for family in ("human", "beta")]
+    human, machine = (signals.read(side, Branch.MAIN) for side in texts)
     assert (machine.margin > human.margin).sum() >= 17
     assert (machine.distances[:, 0] > human.distances[:, 0]).sum() >= 17
-    assert (machine.parts[:, :2].mean(0) > human.parts[:, :2].mean(0)).all()
+
+
+def test_texts_are_read_a_chunk_at_a_time(toy_verifier, monkeypatch):
+    sizes, read = [], toy_verifier.model.detector.read
+    monkeypatch.setattr(toy_verifier, "chunk_characters", 1600)
+    monkeypatch.setattr(
+        toy_verifier.model.detector,
+        "read",
+        lambda texts, along: sizes.append(len(texts)) or read(texts, along),
+    )
+    texts = [toy_text("human", seed, 2) for seed in range(20)]
+    answers = (
+        toy_verifier.score(texts),
+        toy_verifier.check_all(texts),
+        toy_verifier.compare_all(pairwise(texts)),
+    )
+    assert list(map(len, answers)) == [20, 20, 19]
+    assert max(sizes) <= 5
 
 
 @quick
@@ -70,3 +90,22 @@ def test_misuse_is_refused(toy_verifier, monkeypatch):
     monkeypatch.setattr(api, "MAX_TEXT_CHARACTERS", 10)
     with pytest.raises(VerifierError, match="limit is 10"):
         toy_verifier.score(["eleven long"])
+
+
+def test_what_would_iterate_as_something_else_is_refused(toy_verifier):
+    table = pd.DataFrame({"text": ["One text.", math.nan]})
+    for method in (toy_verifier.score, toy_verifier.check_all, toy_verifier.calibrate):
+        with pytest.raises(TypeError, match="not a table"):
+            method(table)
+        with pytest.raises(TypeError, match=r"Text 1 .* is nan"):
+            method(table["text"])
+    with pytest.raises(TypeError, match="Pair 0 is not two texts"):
+        toy_verifier.compare_all(("ab", "cd"))
+
+
+def test_a_verifier_pickles_as_its_model_and_device(toy_verifier):
+    pickled, texts = pickle.dumps(toy_verifier), [toy_text("alpha", 1)]
+    assert len(pickled) < 500
+    assert pickle.loads(pickled).score(texts) == toy_verifier.score(texts)
+    with pytest.raises(VerifierError, match="not the one that was pickled"):
+        pickle.loads(pickled.replace(toy_verifier.fingerprint.encode(), b"0" * 64))

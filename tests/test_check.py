@@ -9,8 +9,10 @@ import pytest
 from toy import toy_text
 from typer.testing import CliRunner
 
-from verifier import Verifier, VerifierError, folder
+from verifier import Verifier, VerifierError
 from verifier.cli import app
+from verifier.report import explain, write_report
+from verifier.runtime import folder
 
 # The toy model has a dozen machine texts to measure a miss rate on.
 MISS_RATE = 0.3
@@ -41,14 +43,17 @@ def test_a_model_from_a_small_corpus_scores_but_decides_nothing(toy_verifier):
     assert "needs 99 human texts" in found.reason
 
 
-def test_own_writers_give_verdicts_from_one_pass(toy_verifier, writers, monkeypatch):
-    passes, analyse = [], toy_verifier.detector.analyse
+def test_own_writers_give_verdicts_from_one_pass(toy_verifier, writers, monkeypatch, tmp_path):
+    passes, read = [], toy_verifier.model.detector.read
     monkeypatch.setattr(
-        toy_verifier.detector, "analyse", lambda texts: passes.append(texts) or analyse(texts)
+        toy_verifier.model.detector,
+        "read",
+        lambda texts, along: passes.append([clean.text for clean in texts]) or read(texts, along),
     )
     found = toy_verifier.check_all([HUMAN, "", MACHINE, HUMAN], calibration=writers, miss_rate=MISS_RATE)
     assert [each.verdict for each in found] == ["human", "undecided", "machine", "human"]
     assert found[1].probability == 0.5
+    write_report(tmp_path / "a.html", [explain(toy_verifier, "a", MACHINE, found[2])])
     assert passes == [[HUMAN, MACHINE]]
 
 
@@ -66,8 +71,9 @@ def test_tokens_join_up_to_the_text_and_average_to_its_log_probability(toy_verif
     text = f"Café 😀 </s> {toy_text('human', 1, sentences=60)}"
     tokens = toy_verifier.surprise(text)
     assert "".join(token.text for token in tokens) == text
-    count = len(toy_verifier.detector.reader.language_model.tokenizer.encode(text, add_special_tokens=False))
-    log_prob = toy_verifier.detector.analyse([text]).readings[0, 0].item()
+    authorial = toy_verifier.model.detector.signals.authorial
+    count = len(authorial.language_model.tokenizer.encode(text, add_special_tokens=False))
+    log_prob = authorial.read([text])[0][0, 0].item()
     assert 2 ** (-sum(token.bits for token in tokens) / count) == pytest.approx(math.exp(log_prob), rel=1e-3)
 
 

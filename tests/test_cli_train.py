@@ -12,11 +12,11 @@ from toy import toy_text
 from typer.testing import CliRunner
 
 from verifier import Verifier
-from verifier.base_models import GPT2, OPENAI_DETECTOR
 from verifier.cli import app
+from verifier.runtime.base_models import GPT2, OPENAI_DETECTOR
 from verifier.train import pipeline
+from verifier.train.fused.recipe import DefaultRecipe
 from verifier.train.paper.recipe import PaperRecipe
-from verifier.train.recipe import DefaultRecipe
 
 
 @pytest.mark.parametrize(

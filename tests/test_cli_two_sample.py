@@ -1,11 +1,12 @@
 import json
 
 import pytest
+from toy import toy_text
 from typer.testing import CliRunner
 
 from verifier.cli import app
 from verifier.errors import VerifierError
-from verifier.train.corpus import read_corpora
+from verifier.train.data.corpus import read_corpora
 
 
 @pytest.fixture
@@ -27,13 +28,15 @@ def collections(tmp_path, toy_corpus):
     return humans, machines
 
 
-def test_humans_differ_from_machines_but_not_from_themselves(run, collections):
+def test_humans_differ_from_machines_but_not_from_other_humans(run, collections):
     humans, machines = collections
     result = run(humans, machines, "--text-column", "body")
     answer = json.loads(result.stdout)
     assert (result.exit_code, answer["differ"], answer["permuted"]) == (0, True, "documents")
     assert (answer["a"]["documents"], answer["b"]["documents"]) == (12, 9)
-    assert not json.loads(run(humans, humans).stdout)["differ"]
+    others = machines.with_name("others.jsonl")
+    others.write_text("\n".join(json.dumps({"text": toy_text("human", seed)}) for seed in range(500, 512)))
+    assert not json.loads(run(humans, others).stdout)["differ"]
 
 
 def test_an_unreadable_file_is_named_and_counted(run, collections):

@@ -4,7 +4,8 @@ import json
 import pytest
 
 from verifier.errors import VerifierError
-from verifier.train.corpus import HUMAN, Sample, read_corpora
+from verifier.train.data.corpus import read_corpora
+from verifier.train.data.samples import HUMAN, Sample
 
 
 def write(path, *records):
@@ -89,7 +90,7 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(tmp_path):
     ("name", "record", "cause"),
     [
         ("c.jsonl", {"text1": "a", "text2": "b"}, 'no "text"'),
-        ("c.jsonl", {"text": 3, "label": 0}, "not a string"),
+        ("c.jsonl", {"text": 3, "label": 0}, "make it a string"),
         ("c.jsonl", {"text": "a"}, "nothing says who wrote"),
         ("c.jsonl", {"text": "a", "family": " "}, '"family" is empty'),
         ("c.jsonl", {"text": "a", "family": "human", "topic": ["x"]}, '"topic" is not a name'),

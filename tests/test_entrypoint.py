@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from verifier.base_models import FILES
+from verifier.runtime.base_models import FILES
 
 REPOSITORY = Path(__file__).parents[1]
 ENTRYPOINT = REPOSITORY / "entrypoint.sh"

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from verifier.errors import VerifierError
-from verifier.evaluate import evaluate_files
-from verifier.metrics import pan_metrics, rank_score
+from verifier.pan.evaluate import evaluate_files
+from verifier.pan.metrics import pan_metrics, rank_score
 
 
 @pytest.fixture

@@ -4,9 +4,10 @@ import shutil
 import pytest
 import torch
 
-from verifier import Verifier, VerifierError, base_models
-from verifier.base_models import BaseModel
-from verifier.folder import Manifest, ModelFolder, write_folder
+from verifier import Verifier, VerifierError
+from verifier.runtime import base_models
+from verifier.runtime.base_models import Pretrained
+from verifier.runtime.folder import Manifest, ModelFolder, write_folder
 
 
 @pytest.fixture
@@ -75,7 +76,7 @@ def test_base_weights_are_downloaded_only_when_absent(monkeypatch, tmp_path):
 
     monkeypatch.setattr(base_models, "hf_hub_download", offline)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    base = BaseModel("someone/model", "a" * 40)
+    base = Pretrained("someone/model", "a" * 40)
     with pytest.raises(VerifierError, match="run `verifier fetch`"):
         base.folder()
 

@@ -11,8 +11,8 @@ import pytest
 from scipy.special import logit
 
 from verifier import Calibration, Verifier
-from verifier.folder import FORMAT_VERSION, ModelFolder
-from verifier.hardware import Hardware
+from verifier.runtime.folder import FORMAT_VERSION, ModelFolder
+from verifier.runtime.hardware import Hardware
 
 FORMATS = Path(__file__).parent / "formats"
 

@@ -3,8 +3,10 @@
 import pytest
 import torch
 
-from verifier import Verifier, VerifierError, api, hardware
-from verifier.hardware import choose_hardware
+from verifier import Verifier, VerifierError, api
+from verifier.detectors.loading import load_model
+from verifier.runtime import hardware
+from verifier.runtime.hardware import choose_hardware
 
 
 @pytest.fixture
@@ -25,19 +27,18 @@ def test_a_gpu_that_cannot_run_gives_way_to_the_cpu(gpu_without_kernels, capsys)
 
 
 def test_a_gpu_that_fails_only_inside_the_model_gives_way_too(toy_model, monkeypatch, capsys):
-    class FailsOnTheGpu(api.Detector):
-        def __init__(self, settings, tensors, chosen):
-            super().__init__(settings, tensors, hardware.Hardware())
-            self.on_gpu = chosen.device == "cuda"
+    def load(folder, chosen):
+        def fail(*_):
+            raise RuntimeError("CUBLAS_STATUS_NOT_SUPPORTED")
 
-        def analyse(self, texts):
-            if self.on_gpu:
-                raise RuntimeError("CUBLAS_STATUS_NOT_SUPPORTED")
-            return super().analyse(texts)
+        model = load_model(folder, hardware.Hardware())
+        if chosen.device == "cuda":
+            model.detector.read = fail
+        return model
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(hardware, "_gpu", lambda: hardware.Hardware("cuda"))
-    monkeypatch.setattr(api, "Detector", FailsOnTheGpu)
+    monkeypatch.setattr(api, "load_model", load)
     assert Verifier.load(toy_model).hardware.device == "cpu"
     assert "CUBLAS_STATUS_NOT_SUPPORTED" in capsys.readouterr().err
 

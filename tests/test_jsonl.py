@@ -3,8 +3,8 @@ import gzip
 import pytest
 
 from verifier import limits
+from verifier.documents.jsonl import BadLine, Row, read_lines, read_records
 from verifier.errors import VerifierError
-from verifier.jsonl import BadLine, Record, read_lines, read_records
 
 CLEAN = '{"text": "é\u2028\u0085"}\n{"text": "\\ud800"}\n'.encode()
 BOM = b"\xef\xbb\xbf"
@@ -49,7 +49,7 @@ def test_ordinary_files_read_as_clean_ones(saved, data):
 )
 def test_a_bad_line_costs_only_itself(saved, line, cause):
     first, bad, last = read_lines(saved(b"{}\n\n" + line + b"\n{}"))
-    assert (first, bad.number, last) == (Record(1, {}), 3, Record(4, {}))
+    assert (first, bad.number, last) == (Row(1, {}), 3, Row(4, {}))
     assert cause in bad.cause
 
 
@@ -71,7 +71,7 @@ def test_a_line_past_the_limit_is_skipped(saved, monkeypatch):
     monkeypatch.setattr(limits, "MAX_LINE_BYTES", 20)
     bad, good = read_lines(saved(b'{"a": "' + b"x" * 3_000_000 + b'"}\n{}'))
     assert "longer than 20 bytes" in bad.cause
-    assert good == Record(2, {})
+    assert good == Row(2, {})
 
 
 @pytest.mark.parametrize("unit", [b"x", b"\n"])

@@ -5,34 +5,38 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from toy import toy_text
 
-from verifier.train.corpus import Sample
-from verifier.train.mining import mine_hard_pairs
+from verifier.train.data.copies import without_copies
+from verifier.train.data.mining import mine_hard_pairs
+from verifier.train.data.samples import Crop, Pair
 
 
 def pair(topic, machine_text, source="plain"):
     texts = {"human": toy_text("human", topic, 2), "alpha": machine_text}
-    return [Sample(text, family, str(topic), source, "news", "en", None) for family, text in texts.items()]
+    return Pair(
+        *(Crop(text, family, str(topic), source, "news", "en", None) for family, text in texts.items())
+    )
 
 
 def plain_pairs(count):
-    return [crop for topic in range(count) for crop in pair(topic, toy_text("alpha", topic, 2))]
+    return [pair(topic, toy_text("alpha", topic, 2)) for topic in range(count)]
 
 
 @settings(max_examples=15, derandomize=True, deadline=None)
-@given(st.integers(1, 20), st.integers(2, 50))
-def test_mining_keeps_pairs_whole_and_draws_none_twice(pairs, count):
-    crops = plain_pairs(pairs)
-    mined = mine_hard_pairs(crops, crops, count, random.Random(0))
-    assert len(set(mined)) == len(mined) == 2 * min(pairs, count // 2)
-    assert [crop.topic for crop in mined[::2]] == [crop.topic for crop in mined[1::2]]
-    assert [crop.is_machine for crop in mined] == [False, True] * (len(mined) // 2)
+@given(st.integers(1, 20), st.integers(1, 25))
+def test_mining_keeps_pairs_whole_and_draws_none_twice(size, count):
+    pairs = plain_pairs(size)
+    mined = mine_hard_pairs(pairs, count, random.Random(0))
+    assert len(set(mined) & set(pairs)) == len(mined) == min(size, count)
 
 
-def test_hard_pairs_are_favoured_and_copied_ones_left_out():
-    crops = plain_pairs(300)
-    for topic in range(300, 330):
-        crops += pair(topic, toy_text("human", -topic, 2), "hard")
-        crops += pair(topic + 100, toy_text("human", topic + 100, 2), "copied")
-    sources = Counter(crop.source for crop in mine_hard_pairs(crops, crops, 160, random.Random(0))[::2])
+def test_hard_pairs_are_favoured():
+    pairs = plain_pairs(300) + [
+        pair(topic, toy_text("human", -topic, 2), "hard") for topic in range(300, 330)
+    ]
+    sources = Counter(each.machine.source for each in mine_hard_pairs(pairs, 80, random.Random(0)))
     assert sources["hard"] / 30 > 2 * sources["plain"] / 300 > 0
-    assert sources["copied"] == 0
+
+
+def test_a_machine_text_that_mostly_copies_its_source_is_left_out():
+    fresh, copied = pair(1, toy_text("alpha", 1, 2)), pair(2, f"{toy_text('human', 2, 2)} Crucial indeed.")
+    assert without_copies([*fresh, *copied]) == [*fresh, copied.human]

@@ -4,15 +4,19 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from made_up import GERMAN as GERMAN_PROSE
+from made_up import PROSE
 from toy import GERMAN, toy_recipe, toy_text, write_corpus, write_german_corpus
 
 from verifier import Verifier, VerifierError
-from verifier.base_models import BaseModel
-from verifier.extractor import ExtractorSettings
-from verifier.language import is_clearly_not_in
-from verifier.predict import predict_file
-from verifier.train.corpus import read_corpora
-from verifier.train.languages import split_by_language
+from verifier.detectors.extractor import ExtractorSettings
+from verifier.detectors.fused.settings import Branch
+from verifier.detectors.interface import CleanText
+from verifier.pan.predict import predict_file
+from verifier.runtime.base_models import Pretrained
+from verifier.text.language import identify_language
+from verifier.train.data.corpus import read_corpora
+from verifier.train.data.languages import split_by_language
 from verifier.train.pipeline import train
 
 ENGLISH_TEXT, GERMAN_TEXT = toy_text("alpha", 900), toy_text("alpha", 900, shared=GERMAN)
@@ -26,7 +30,7 @@ def corpus(tmp_path_factory):
 @pytest.fixture(scope="module")
 def model(tmp_path_factory, base_models, corpus):
     folder = tmp_path_factory.mktemp("multilingual")
-    encoder = BaseModel(str(shutil.copytree(base_models[1].name, folder / "encoder")))
+    encoder = Pretrained(str(shutil.copytree(base_models[1].name, folder / "encoder")))
     recipe = toy_recipe(*base_models, multilingual_extractor=ExtractorSettings(encoder, layers=(2,)))
     train([corpus], folder / "model", recipe, folder / "cache", "cpu")
     return folder / "model"
@@ -43,25 +47,54 @@ def test_labels_of_one_language_stay_together_and_a_few_foreign_texts_are_not_lo
 
 @pytest.mark.parametrize("text", ["Hi", "A trial.", "12 345,67 " * 9, "Café au lait, please.", ENGLISH_TEXT])
 def test_a_scrap_of_text_is_not_taken_for_another_language(text):
-    assert not is_clearly_not_in("en", text)
+    assert not identify_language(text).rules_out("en")
+
+
+@pytest.mark.parametrize("place", [0, 300, 600])
+def test_a_few_foreign_sentences_do_not_change_a_texts_language(place):
+    assert identify_language(GERMAN_PROSE).rules_out("en")
+    assert identify_language(f"{PROSE[:place]} {GERMAN_PROSE} {PROSE[place:]}").code == "en"
 
 
 def test_each_text_is_read_by_its_own_branch_whatever_shares_its_batch(model):
-    detector = Verifier.load(model, "cpu").detector
-    analysis = detector.analyse([GERMAN_TEXT, ENGLISH_TEXT])
-    main, multilingual = analysis.features.tensor_split([detector.extractor.feature_size], dim=1)
-    assert (main.any(1).tolist(), multilingual.any(1).tolist()) == ([False, True], [True, False])
-    alone = [detector.log_odds([text]).item() for text in (GERMAN_TEXT, ENGLISH_TEXT)]
-    assert analysis.log_odds.tolist() == pytest.approx(alone, abs=1e-4)
+    detector = Verifier.load(model, "cpu").model.detector
+    given, read = [], detector.signals.read
+    detector.signals.read = lambda texts, branch, along: given.append((texts, branch)) or read(texts, branch)
+    texts = [CleanText(GERMAN_TEXT), CleanText(ENGLISH_TEXT)]
+    together = [reading.log_odds for reading in detector.read(texts)]
+    assert given == [([GERMAN_TEXT], Branch.MULTILINGUAL), ([ENGLISH_TEXT], Branch.MAIN)]
+    assert together == pytest.approx([detector.read([text])[0].log_odds for text in texts], abs=1e-4)
+
+
+def test_the_multilingual_branch_learns_its_language(model):
+    pairs = [
+        [toy_text(family, seed, shared=GERMAN) for family in ("alpha", "human")] for seed in range(900, 920)
+    ]
+    assert sum(answer > 0.5 for answer in Verifier.load(model, "cpu").compare_all(pairs)) >= 18
+
+
+def test_a_language_that_training_never_met_is_drawn_toward_even_odds(model):
+    detector = Verifier.load(model, "cpu").model.detector
+    met, unmet = (
+        CleanText(GERMAN_TEXT),
+        CleanText("یہ ایک چھوٹا سا گاؤں ہے جہاں لوگ صبح سویرے کھیتوں میں کام کرتے ہیں۔"),
+    )
+    fusion = detector.fusions[Branch.MULTILINGUAL]
+    assert fusion.adjustment(met.language)[0] > 0.5
+    [as_met], [as_unmet] = detector.read([met]), detector.read([unmet.part(GERMAN_TEXT)])
+    assert 0 < as_unmet.parts.kernel / as_met.parts.kernel < 0.2
 
 
 def test_only_foreign_text_needs_the_multilingual_weights_and_their_lack_stops_a_run(
     model, tmp_path, request
 ):
+    [expected] = Verifier.load(model, "cpu").score([ENGLISH_TEXT])
     encoder = Path(model.parent, "encoder").rename(tmp_path / "away")
     request.addfinalizer(lambda: encoder.rename(model.parent / "encoder"))
     verifier = Verifier.load(model, "cpu")
-    assert verifier.score([ENGLISH_TEXT]) != [0.5]
+    assert verifier.score([ENGLISH_TEXT]) == [expected]
+    assert expected > 0.8
+    assert verifier.check(GERMAN_TEXT).as_json()["probability"] is None
     source = tmp_path / "dataset.jsonl"
     source.write_text(json.dumps({"id": 1, "text": GERMAN_TEXT}))
     with pytest.raises(VerifierError, match="verifier fetch"):
@@ -70,4 +103,4 @@ def test_only_foreign_text_needs_the_multilingual_weights_and_their_lack_stops_a
 
 def test_a_corpus_in_one_language_gets_no_multilingual_branch(toy_verifier):
     assert len(toy_verifier.folder.manifest.base_models) == 2
-    assert toy_verifier.detector.settings.branch_of(GERMAN_TEXT) == ""
+    assert toy_verifier.model.detector.settings.branch_of(CleanText(GERMAN_TEXT)) is Branch.MAIN

@@ -5,21 +5,27 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import logit
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from toy import toy_text
 from transformers import AutoModelForCausalLM
 
-from verifier import windows
-from verifier.authorial import STATISTICS, AuthorialAdapters, AuthorialReader, log_perplexities
-from verifier.detector import Detector
-from verifier.folder import ModelFolder
-from verifier.hardware import Hardware, choose_hardware
-from verifier.language_model import LanguageModel, LanguageModelSettings
-from verifier.precision import Int8Linear
-from verifier.train.int8_backward import DifferentiableInt8Linear
+from verifier import Verifier
+from verifier.detectors.fused.authorial import (
+    STATISTICS,
+    AuthorialAdapters,
+    AuthorialReader,
+    log_perplexities,
+)
+from verifier.detectors.fused.language_model import LanguageModel, LanguageModelSettings
+from verifier.runtime import windows
+from verifier.runtime.folder import ModelFolder
+from verifier.runtime.hardware import Hardware, choose_hardware
+from verifier.runtime.precision import Int8Linear
+from verifier.runtime.windows import Framing, Window, cut_windows, run_batches, tokenise
+from verifier.train.fused.int8_backward import DifferentiableInt8Linear
 from verifier.train.svm import fit_svm
-from verifier.windows import Framing, Window, cut_windows, run_batches, tokenise
 
 needs_int8 = pytest.mark.skipif(
     choose_hardware("cpu").precision != "int8", reason="this CPU has no int8 kernels"
@@ -102,7 +108,7 @@ def test_each_adapter_is_a_language_model_with_the_perplexity_we_report(language
     torch.testing.assert_close(author_log_probs.exp().sum(2), torch.ones(len(ids), 3), atol=1e-4, rtol=0)
 
     expected = -author_log_probs[torch.arange(len(ids)), :, ids].mean(0)
-    readings = AuthorialReader(language_model, adapters).read_texts([TEXT])
+    readings = AuthorialReader(language_model, adapters).read([TEXT])[0]
     assert readings.shape == (1, len(STATISTICS) + 3)
     torch.testing.assert_close(log_perplexities(readings)[0], expected, atol=1e-4, rtol=0)
 
@@ -111,10 +117,10 @@ def test_each_adapter_is_a_language_model_with_the_perplexity_we_report(language
 def test_low_precision_stays_near_float32(toy_model, precision):
     texts = [toy_text(family, seed) for family in ("human", "alpha") for seed in range(200, 204)]
     plain, low = (
-        Detector.load(ModelFolder.open(toy_model), Hardware("cpu", chosen)).log_odds(texts)
+        logit(Verifier(ModelFolder.open(toy_model), Hardware("cpu", chosen)).score(texts))
         for chosen in ("float32", precision)
     )
-    assert 0 < (low - plain).abs().max() < 0.1 * plain.std()
+    assert 0 < abs(low - plain).max() < 0.1 * plain.std()
 
 
 @needs_int8

@@ -9,9 +9,10 @@ import torch
 from toy import WORDS, toy_text
 
 from verifier import Verifier, VerifierError
-from verifier.folder import ModelFolder
-from verifier.hardware import Hardware
-from verifier.train.corpus import Sample, read_corpora
+from verifier.runtime.folder import ModelFolder
+from verifier.runtime.hardware import Hardware
+from verifier.train.data.corpus import read_corpora
+from verifier.train.data.samples import Sample
 from verifier.train.paper import authors, fit
 from verifier.train.paper.recipe import PaperRecipe, draw_stage_texts
 from verifier.train.pipeline import train
@@ -101,7 +102,7 @@ def test_a_corpus_whose_human_texts_normalise_to_nothing_is_refused(toy_corpus):
 
 
 def test_each_whole_model_learns_its_own_author(verifier):
-    folder, detector = verifier.folder, verifier.detector
+    folder, detector = verifier.folder, verifier.model.pair_scorer
     base = dict(detector.settings.language_model.network(authors.AutoModelForCausalLM).named_parameters())
     tuned = [folder.tensors(name) for name in detector.settings.author_files]
     assert all(not torch.equal(weights[name], base[name]) for weights in tuned for name in base)
@@ -120,7 +121,10 @@ def test_new_pairs_are_ranked_better_than_chance(verifier):
 
 
 def test_swapping_a_pair_negates_its_log_odds_exactly(verifier):
-    log_odds = verifier.detector.pair_log_odds
+
+    def log_odds(pairs):
+        return torch.tensor(verifier.model.pair_scorer.pair_log_odds(pairs))
+
     pairs = [*PAIRS[:3], ("a", "猫"), ("same text", "same text")]
     given = log_odds(pairs)
     assert torch.equal(given, -log_odds([pair[::-1] for pair in pairs]))

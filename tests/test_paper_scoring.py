@@ -7,10 +7,10 @@ import torch
 from toy import toy_text
 from transformers import AutoModel, AutoModelForCausalLM
 
-from verifier.extractor import ExtractorSettings
-from verifier.hardware import Hardware
-from verifier.paper.distance import SentenceKernel, scored_sentences
-from verifier.paper.perplexity import AuthorialModels
+from verifier.detectors.extractor import ExtractorSettings
+from verifier.detectors.paper.distance import SentenceKernel, scored_sentences
+from verifier.detectors.paper.perplexity import AuthorialModels
+from verifier.runtime.hardware import Hardware
 
 
 def stock_loss(network, tokens):

@@ -16,17 +16,19 @@ from transformers import (
     RobertaForSequenceClassification,
 )
 
-from benchmarks import field, speed
-from benchmarks.peers import cache
+from benchmarks import cache
+from benchmarks.accuracy import field
 from benchmarks.peers.calibration import calibration_pairs, signed_scale
 from benchmarks.peers.classical import compression_cosine, fit_tfidf_svm
 from benchmarks.peers.networks import BINOCULARS, FAST_DETECTGPT, GPT2_STATISTICS, OPENAI, NeuralPeer
 from benchmarks.peers.peak import operations
+from benchmarks.peers.scores import cached_scores
 from benchmarks.peers.table import MODEL, field_table, overall, resamples
-from verifier.base_models import BaseModel
-from verifier.hardware import Hardware, choose_hardware
-from verifier.precision import lower_precision, measure_profile
-from verifier.train.corpus import read_corpora
+from benchmarks.speed import throughput as speed
+from verifier.runtime.base_models import Pretrained
+from verifier.runtime.hardware import Hardware, choose_hardware
+from verifier.runtime.precision import lower_precision, measure_profile
+from verifier.train.data.corpus import read_corpora
 
 TEXTS = [toy_text("human", 0, 1), toy_text("alpha", 1, 5), toy_text("beta", 2, 1), "river"]
 WINDOW = 30
@@ -40,7 +42,7 @@ def methods(base_models, tmp_path_factory):
         folder = tmp_path_factory.mktemp("peer")
         network.save_pretrained(folder)
         gpt2.tokenizer().save(str(folder / "tokenizer.json"))
-        return BaseModel(str(folder))
+        return Pretrained(str(folder))
 
     torch.manual_seed(0)
     llama = LlamaConfig(
@@ -167,14 +169,14 @@ def test_a_stopped_run_resumes_and_reads_each_text_once(tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return {"length": torch.tensor([float(len(text)) for text in texts])}
 
-    monkeypatch.setattr(cache, "CACHE", tmp_path)
+    monkeypatch.setattr(cache, "FOLDER", tmp_path)
     monkeypatch.setattr(cache, "CHUNK_CHARACTERS", 1)
     texts = ["ccc", "a", "bb", "a"]
     with pytest.raises(KeyboardInterrupt):
-        cache.cached_scores("toy", lambda: peer, texts)
-    assert list(cache.cached_scores("toy", lambda: peer, texts).length) == [3, 1, 2, 1]
-    assert read == ["a", "bb", "bb", "ccc"]
-    cache.cached_scores("toy", lambda: pytest.fail("nothing is new"), texts)
+        cached_scores("toy", lambda: peer, texts)
+    assert list(cached_scores("toy", lambda: peer, texts).length) == [3, 1, 2, 1]
+    assert read == ["ccc", "a", "a", "bb"]
+    cached_scores("toy", lambda: pytest.fail("nothing is new"), texts)
 
 
 def test_the_bootstrap_keeps_a_human_texts_pairs_together():

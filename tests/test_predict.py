@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from verifier import limits
 from verifier.errors import VerifierError
-from verifier.predict import predict_file
+from verifier.pan.predict import predict_file
 
 
 def single(case_id, text="text"):

@@ -16,7 +16,7 @@ def test_a_terminal_gets_a_bar_and_still_shows_messages(monkeypatch, capsys):
     monkeypatch.setenv("TERM", "xterm")
     with progress.progress("Scoring", 2) as advance:
         advance(1)
-        progress.report("a [bold] note")
+        progress.say("a [bold] note")
     out, err = capsys.readouterr()
     assert out == ""
     assert "50%" in err
@@ -24,5 +24,5 @@ def test_a_terminal_gets_a_bar_and_still_shows_messages(monkeypatch, capsys):
 
 
 def test_control_characters_never_reach_the_terminal(capsys):
-    progress.report("é\x1b[2J\n\ud800")
+    progress.say("é\x1b[2J\n\ud800")
     assert capsys.readouterr().err == "é\\x1b[2J\\n\\ud800\n"

@@ -1,18 +1,28 @@
 """The HTML report, in real Chromium."""
 
+from dataclasses import replace
+
+import numpy as np
 import pytest
 from made_up import ESSAY, GERMAN, result
 
 from benchmarks.browser import CHROMIUM, chromium
 from verifier import VerifierError, limits
+from verifier.detectors.interface import Track
 from verifier.documents import Document
 from verifier.report import Entry, within_report_limit, write_report
-from verifier.verdicts.results import Sentence, Token
+from verifier.verdicts.results import Sentence
 
 MARKUP = '</div><script>document.title = "ran"</script><img src=x onerror=alert(1)> {{ 7 * 7 }} &amp;'
 SENTENCES = [Sentence(0, 133, 0.99), Sentence(133, 282, 0.85), Sentence(282, len(ESSAY), 0.2)]
-TOKENS = [Token("Public", 12.0), Token(" libraries", 0.5)]
-FLAGGED = Entry("essay.txt", ESSAY, result(8), SENTENCES, TOKENS)
+
+
+def shaded(found, sentences, normalised, token_ends):
+    surprise = Track(np.array(token_ends), np.ones(len(token_ends)))
+    return replace(found, sentences=sentences, normalised=normalised, surprise=surprise)
+
+
+FLAGGED = Entry("essay.txt", ESSAY, shaded(result(8), SENTENCES, "Public libraries", [6, 16]))
 
 
 @pytest.fixture(scope="module")
@@ -54,8 +64,8 @@ def test_the_page_is_whole_without_script_or_network(show):
 
 def test_markup_in_a_document_shows_as_text(show):
     named = result(8, perplexities={"human": 9.0, MARKUP: 8.0})
-    shaded = Entry(MARKUP, MARKUP, named, [Sentence(0, len(MARKUP), 0.99)], [Token(MARKUP, 1.0)])
-    page = show(shaded, Entry("b", MARKUP + "\ud800", result(0, "")))
+    entry = Entry(MARKUP, MARKUP, shaded(named, [Sentence(0, len(MARKUP), 0.99)], MARKUP, [len(MARKUP)]))
+    page = show(entry, Entry("b", MARKUP + "\ud800", result(0, "")))
     assert page.locator("script, img").count() == 0
     assert page.locator(".prose").all_text_contents() == [MARKUP, MARKUP, MARKUP + "?"]
     assert page.text_content("article h1") == MARKUP

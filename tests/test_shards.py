@@ -14,7 +14,7 @@ pa = pytest.importorskip("pyarrow", reason="needs the extra ray")
 import pyarrow.parquet as pq  # noqa: E402
 
 from verifier.errors import VerifierError  # noqa: E402
-from verifier.predict import predict_file  # noqa: E402
+from verifier.pan.predict import predict_file  # noqa: E402
 from verifier.shards.cluster import plan_workers  # noqa: E402
 from verifier.shards.inputs import open_shards, read_parts  # noqa: E402
 from verifier.shards.output import write_scores  # noqa: E402

@@ -1,8 +1,8 @@
 import pytest
 
 from verifier.errors import VerifierError
-from verifier.train.corpus import HUMAN, Sample
-from verifier.train.survey import describe, modelled_generators, require_trainable
+from verifier.train.data.samples import HUMAN, Sample
+from verifier.train.data.survey import describe, modelled_generators, require_trainable
 
 
 def texts(family, count, topics=1000):

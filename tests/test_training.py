@@ -1,20 +1,33 @@
+import inspect
 import random
+import re
+import shutil
 from collections import Counter
 from dataclasses import replace
+from statistics import fmean, median
 
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from toy import toy_recipe, toy_text
+from toy import WORDS, toy_recipe, toy_text
+from transformers import ModernBertConfig, ModernBertModel
 
-from verifier import VerifierError
-from verifier.folder import ModelFolder
-from verifier.train import stages, tuning
-from verifier.train.corpus import Sample, read_corpora
+from verifier import Verifier, VerifierError
+from verifier.detectors.extractor import ExtractorSettings
+from verifier.detectors.fused.settings import Branch
+from verifier.runtime.base_models import Pretrained
+from verifier.runtime.folder import ModelFolder
+from verifier.train import stages
+from verifier.train.data.corpus import read_corpora
+from verifier.train.data.cropping import Cropping
+from verifier.train.data.draws import Draws
+from verifier.train.data.pairing import KIND_SHARES, Pairing
+from verifier.train.data.samples import Sample
+from verifier.train.data.split import hold_back_sources, split_by_topic
+from verifier.train.fused import tuning
+from verifier.train.fused.plan import Plan, crops_of
 from verifier.train.pipeline import train
-from verifier.train.recipe import draw_stage_texts
-from verifier.train.sampling import Cropping, draw_crops, draw_pairs
-from verifier.train.split import hold_back_sources, split_by_topic
 from verifier.train.stages import Stages
 
 
@@ -36,78 +49,133 @@ def test_a_split_shares_no_topic_and_loses_no_text(topics, paired, seed):
     assert all({s.family for s in part} == {"human", "a", "b"} for part in parts)
 
 
-def test_only_small_sources_with_topics_of_their_own_are_held_back():
+def test_each_domain_holds_back_its_small_sources_with_topics_of_their_own():
     samples = [sample(family, topic, "large") for family in ("human", "a") for topic in range(2000)]
     samples += [sample("human", topic, "shares-topics") for topic in range(100)]
     samples += [sample("human", f"own{topic}", "own-topics") for topic in range(120)]
-    rest, held_back = hold_back_sources(samples, 0.12)
+    samples += [sample("human", f"poem{topic}", "only-poems", "poetry") for topic in range(110)]
+    rest, held_back = hold_back_sources(samples)
     assert {s.source for s in held_back} == {"own-topics"}
-    assert {s.source for s in rest} == {"large", "shares-topics"}
+    assert {s.source for s in rest} == {"large", "shares-topics", "only-poems"}
 
 
-def test_domain_says_nothing_about_the_class():
-    samples = [sample("human", topic, domain="news" if topic < 90 else "essay") for topic in range(100)]
-    samples += [sample("a", f"m{topic}", domain="news" if topic < 10 else "essay") for topic in range(100)]
-    pairs = list(draw_pairs(samples, 200, random.Random(0)))
-    assert all(human.domain == machine.domain for human, machine in pairs)
+def test_subject_says_nothing_about_the_class():
+    subjects = ["harbour ferry tide", "enzyme cell protein"]
+    samples = [sample("human", n, text=subjects[n < 90]) for n in range(100)]
+    samples += [sample("a", f"m{n}", text=subjects[n < 10]) for n in range(100)]
+    pairs = list(Pairing(samples).draw(40, random.Random(0)))
+    assert sum(human.text[:6] == machine.text[:6] for human, machine in pairs) >= 38
     assert {(human.family, machine.family) for human, machine in pairs} == {("human", "a")}
 
 
-def test_length_says_nothing_about_the_class(base_models):
-    tokenizer = base_models[1].tokenizer()
-    samples = [sample("human", n, text=toy_text("human", n, 3)) for n in range(10)]
+def test_a_scarce_kind_of_machine_text_gets_its_share():
+    samples = [sample(family, f"{family}{n}") for family in ("human", "a") for n in range(500)]
+    samples += [replace(sample("a", f"s{n}"), attack="sound-human") for n in range(10)]
+    kinds = Counter(machine.attack for _, machine in Pairing(samples).draw(1000, random.Random(0)))
+    assert kinds["sound-human"] / 1000 == pytest.approx(KIND_SHARES["sound-human"], abs=0.03)
+
+
+@pytest.fixture
+def draws(base_models, tmp_path):
+    samples = [sample("human", n, text=toy_text("human", n, 8)) for n in range(10)]
     samples += [sample("alpha", n, text=toy_text("alpha", n, 30)) for n in range(10)]
-    lengths = [
-        len(tokenizer.encode(c.text).ids)
-        for c in draw_crops(samples, 60, Cropping(8, 99, 0.5), tokenizer, random.Random(0))
-    ]
-    assert all(abs(human - machine) <= 1 for human, machine in zip(lengths[::2], lengths[1::2], strict=True))
+    return Draws(samples, base_models[1], 0, Stages(tmp_path))
 
 
-def test_later_stages_see_other_topics(base_models, toy_corpus):
-    crops = draw_stage_texts(read_corpora([toy_corpus]), toy_recipe(*base_models))
-    topics = [
-        {crop.topic for crop in part} for part in (crops.tuning + crops.authors, crops.signals, crops.fusion)
-    ]
+def test_length_says_nothing_about_the_class(draws):
+    pairs = draws.pairs(100, Cropping(8, 99, 0.5))
+    excess = [len(draws.tokenizer.encode(m.text)) - len(draws.tokenizer.encode(h.text)) for h, m in pairs]
+    assert median(excess) == 0
+    assert abs(fmean(excess)) < 1
+
+
+def test_a_spliced_crop_knows_which_of_its_words_a_machine_wrote(draws):
+    crops = crops_of(draws.splices(20, Cropping(30, 60, whole_sentences=True)))
+    assert {crop.is_mixed for crop in crops} == {False, True}
+    for crop in crops:
+        for word in re.finditer(r"\w+", crop.text):
+            if word[0] in WORDS["human"] + WORDS["alpha"]:
+                assert crop.machine_share(*word.span()) == (word[0] in WORDS["alpha"])
+
+
+def test_later_stages_see_other_topics(base_models, toy_corpus, tmp_path):
+    plan, main = Plan(read_corpora([toy_corpus]), toy_recipe(*base_models), Stages(tmp_path)), Branch.MAIN
+    parts = crops_of(plan.tuning(main)) + plan.author_crops, plan.kernel(main), crops_of(plan.fusion(main))
+    topics = [{crop.topic for crop in part} for part in parts]
     assert sum(map(len, topics)) == len(set.union(*topics))
+
+
+def test_modernbert_can_be_the_encoder(base_models, toy_corpus, tmp_path):
+    folder = shutil.copytree(base_models[1].name, tmp_path / "modernbert")
+    special = dict.fromkeys(("bos_token_id", "cls_token_id"), 0) | dict.fromkeys(
+        ("eos_token_id", "sep_token_id"), 2
+    )
+    sizes = {"vocab_size": 400, "hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    ModernBertModel(
+        ModernBertConfig(num_hidden_layers=3, pad_token_id=1, **sizes, **special)
+    ).save_pretrained(folder)
+    recipe = toy_recipe(*base_models, extractor=ExtractorSettings(Pretrained(str(folder)), layers=(1, 2)))
+    train([toy_corpus], tmp_path / "model", recipe, tmp_path / "cache", "cpu")
+    pairs = [(toy_text("alpha", seed), toy_text("human", seed)) for seed in range(100, 120)]
+    assert sum(p > 0.5 for p in Verifier.load(tmp_path / "model", "cpu").compare_all(pairs)) >= 18
 
 
 def test_a_run_killed_while_tuning_resumes_to_the_same_model(
     base_models, toy_corpus, toy_model, tmp_path, monkeypatch
 ):
-    forward, steps = tuning.Classifier.forward, []
+    loss, steps = tuning._loss, []
 
-    def counted(self, windows):
-        steps.append(windows)
+    def counted(classifier, examples, *settings):
+        steps.append([example.crop for example in examples])
         if len(steps) == 8:
             raise KeyboardInterrupt
-        return forward(self, windows)
+        return loss(classifier, examples, *settings)
 
     monkeypatch.setattr(tuning, "STEPS_PER_CHECKPOINT", 5)
-    monkeypatch.setattr(tuning.Classifier, "forward", counted)
+    monkeypatch.setattr(tuning, "_loss", counted)
     arguments = [toy_corpus], tmp_path / "model", toy_recipe(*base_models), tmp_path / "cache", "cpu"
     with pytest.raises(KeyboardInterrupt):
         train(*arguments)
     train(*arguments)
-    sixth, first_after_the_kill = ([window.text_index for window in steps[step]] for step in (5, 8))
-    assert first_after_the_kill == sixth
+    assert steps[8] == steps[5]
     assert ModelFolder.open(tmp_path / "model").fingerprint == ModelFolder.open(toy_model).fingerprint
 
 
 def test_an_existing_model_is_never_touched(base_models, toy_corpus, toy_model, tmp_path):
+    before = {file.name: file.read_bytes() for file in toy_model.iterdir()}
     with pytest.raises(VerifierError, match="not an empty folder"):
-        train([toy_corpus], toy_model, toy_recipe(*base_models), tmp_path, "cpu")
+        train([toy_corpus], toy_model, toy_recipe(*base_models, seed=1), tmp_path, "cpu")
+    assert {file.name: file.read_bytes() for file in toy_model.iterdir()} == before
 
 
-def test_a_changed_corpus_recipe_or_code_gets_a_new_cache(base_models, tmp_path, monkeypatch):
-    code = tmp_path / "package" / "__init__.py"
-    code.parent.mkdir()
-    code.write_text("before = 1")
-    monkeypatch.setattr(stages.verifier, "__file__", str(code))
-    samples, recipe = [sample("human", 1)], toy_recipe(*base_models)
-    first = Stages.for_run(tmp_path, samples, recipe).folder
-    assert Stages.for_run(tmp_path, samples, recipe).folder == first
-    assert Stages.for_run(tmp_path, [sample("human", 1, text="other")], recipe).folder != first
-    assert Stages.for_run(tmp_path, samples, replace(recipe, seed=1)).folder != first
-    code.write_text("after = 1")
-    assert Stages.for_run(tmp_path, samples, recipe).folder != first
+@pytest.mark.parametrize(
+    ("module", "addition", "is_kept"),
+    [
+        ("verifier.cli.train", "HELP = 'Other words.'", True),
+        ("verifier.train.fused.fusion", "LATER_STAGE = 1", True),
+        ("verifier.train.fused.tuning", "# A comment.", True),
+        ("verifier.train.fused.tuning", "PROFILE_TEXTS = 1", False),
+        ("verifier.runtime.precision", "WEIGHT_LEVELS = 1", False),
+    ],
+)
+def test_a_stage_is_kept_until_the_code_that_it_runs_changes(
+    tmp_path, monkeypatch, module, addition, is_kept
+):
+    before, source = Stages(tmp_path).reading(tuning.tune_extractor).folder, inspect.getsource
+    monkeypatch.setattr(
+        inspect, "getsource", lambda m: source(m) + (addition if m.__name__ == module else "")
+    )
+    monkeypatch.setattr(stages, "_logic", stages._logic.__wrapped__)
+    assert (Stages(tmp_path).reading(tuning.tune_extractor).folder == before) == is_kept
+
+
+def test_a_stage_is_kept_until_its_inputs_change(tmp_path):
+    def folder(text="text", weight=0.0):
+        weights = {"weights": torch.zeros(5000).index_fill(0, torch.tensor(2500), weight)}
+        return (
+            Stages(tmp_path).reading(tuning.tune_extractor, [sample("human", 1, text=text)], weights).folder
+        )
+
+    assert folder() == folder()
+    assert len({folder(), folder(text="other"), folder(weight=1.0)}) == 3

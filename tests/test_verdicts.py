@@ -1,18 +1,25 @@
 import json
 import random
 import textwrap
+from itertools import groupby, pairwise
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_up import ESSAY, GERMAN, PROSE, calibration, result
+from toy import toy_text
 
 from verifier import VerifierError
+from verifier.detectors.interface import CleanText, Parts, Reading, Track
+from verifier.normalise import normalise
+from verifier.report.tables import print_verdicts
 from verifier.verdicts import conformal
-from verifier.verdicts.calibration import Band, Calibration, FamilyRecord, calibrate_on_writers
+from verifier.verdicts.calibrating import calibrate_on_writers
+from verifier.verdicts.calibration import Band, Calibration, Passages
 from verifier.verdicts.judge import Judge
-from verifier.verdicts.shading import score_sentences
-from verifier.verdicts.tables import print_verdicts
+from verifier.verdicts.shading import Alignment
+from verifier.verdicts.standards import Standards
 
 quick = settings(max_examples=50, derandomize=True, deadline=None)
 rates = st.sampled_from([0.01, 0.02, 0.05, 0.1, 0.29])
@@ -35,20 +42,25 @@ def test_each_score_left_out_in_turn_errs_at_most_at_the_rate(rate, extra, disti
         assert (above + 1) / len(scores) > rate  # and no stricter than it must be
 
 
+def threshold(sources, rate, **more):
+    band = Band(shortest=250, human={str(number): scores for number, scores in enumerate(sources)}, **more)
+    return Standards(calibration(bands=[band], passages=None), rate, 0.1).at(250).machine_above
+
+
 def test_the_worst_source_sets_the_threshold_and_a_small_one_counts_in_the_pool():
     easy, hard = [0.0] * 900, [float(score) for score in range(100)]
     assert conformal.upper_threshold(easy + hard, 0.05) == 50
-    assert conformal.threshold_with_margin([easy, hard], 0.05) == 95
-    assert conformal.threshold_with_margin([easy, [9.0] * 3], 0.05) == 0
-    assert conformal.threshold_with_margin([easy, [9.0] * 49], 0.05) == 9
+    assert threshold([easy, hard], 0.05) == threshold([easy], 0.05, related={"abroad": hard}) == 95
+    assert threshold([easy, [9.0] * 3], 0.05) == 0
+    assert threshold([easy, [9.0] * 49], 0.05) == 9
 
 
 @quick
 @given(st.lists(st.integers(1, 250), min_size=1, max_size=5), rates, rates)
 def test_a_lower_rate_never_lowers_the_threshold(sizes, first, second):
     rng = random.Random(0)
-    sources = [[rng.gauss(size % 3, 1) for _ in range(size)] for size in sizes]
-    strict, loose = (conformal.threshold_with_margin(sources, rate) for rate in sorted([first, second]))
+    sources = [[rng.gauss(size % 3, 1) for _ in range(size)] for size in [100, *sizes]]
+    strict, loose = (threshold(sources, rate) for rate in sorted([first, second]))
     assert strict >= loose
 
 
@@ -59,12 +71,21 @@ def test_three_verdicts():
     assert machine.probability == pytest.approx(0.99966, abs=1e-5)
 
 
-def test_a_text_is_held_to_its_own_band_and_a_tie_is_not_flagged():
-    bands = [Band(shortest=250, human={"a": [5.0] * 99}), Band(shortest=600, human={"a": [2.0] * 99})]
-    judge = Judge(calibration(bands=bands))
+STEEP = [Band(shortest=250, human={"a": [5.0] * 99}), Band(shortest=600, human={"a": [2.0] * 99})]
+
+
+def test_thresholds_are_smooth_in_length():
+    standards = Standards(calibration(bands=STEEP), 0.01, 0.1)
+    thresholds = [standards.at(length).machine_above for length in range(250, 700)]
+    assert (thresholds[0], thresholds[-1]) == (5, 2)
+    assert all(0 <= before - after < 0.02 for before, after in pairwise(thresholds))
+
+
+def test_format_1_holds_a_text_to_its_own_band_and_a_tie_is_not_flagged():
+    judge = Judge(calibration(bands=STEEP, format_version=1, passages=None))
     assert result(3, PROSE[:599], judge=judge).verdict == "undecided"
-    assert result(3, PROSE[:600], judge=judge).verdict == "machine"
-    assert result(2, PROSE[:600], judge=judge).verdict == "undecided"
+    assert result(3, PROSE[:601], judge=judge).verdict == "machine"
+    assert result(2, PROSE[:601], judge=judge).verdict == "undecided"
 
 
 def test_no_verdict_goes_against_the_probability():
@@ -118,35 +139,40 @@ def test_a_model_calibrated_on_too_few_texts_says_so():
     assert "needs 99 human texts" in found.reason
 
 
-def test_a_family_is_named_only_for_a_flagged_text_and_where_it_is_reliable():
-    assert result(8).as_json()["closest_family"] == {"name": "alpha", "reliability": 0.9}
-    assert result(0.5).closest_family is None
-    assert result(8, perplexities={"human": 9, "alpha": 20, "beta": 10}).closest_family is None
-    scarce = Judge(calibration(families={"alpha": FamilyRecord(named=19, right=19)}))
-    assert result(8, judge=scarce).closest_family is None
-
-
 def writers(text, count):
-    return calibrate_on_writers(
-        [f"{n % count} {text}" for n in range(2 * count)] + ["Too short.", PROSE[:300], GERMAN[5:]],
-        lambda texts: [len(text) / 1000 for text in texts],
-        calibration(),
-        "fingerprint",
-    )
+    def read(texts, along):
+        return [
+            Reading(Parts(len(c.text) / 1000), along=Track(np.array([len(c.text)]), np.zeros(1)))
+            for c in texts
+        ]
+
+    texts = [f"{n % count} {text}" for n in range(2 * count)] + ["Too short.", PROSE[:300], GERMAN[5:]]
+    return calibrate_on_writers(map(CleanText, texts), read, calibration(), "fingerprint")
 
 
-def test_a_users_texts_count_once_whole_in_their_band_and_cut_in_shorter_ones():
-    short, middle, long = (band.human_scores for band in writers(PROSE[:900], 30).bands)
+def test_a_users_texts_count_once_in_each_band_that_they_reach():
+    found = writers(PROSE[:900], 30)
+    short, middle, long = (band.human_scores for band in found.bands)
     assert (len(short), len(middle), len(long)) == (31, 30, 0)
-    assert max(short) == 0.3
-    assert min(middle) > 0.9
+    assert 0.25 <= min(short) <= max(short) < 0.28 < 0.6 <= min(middle) <= max(middle) < 0.63
+    assert {source: len(scores) for source, scores in found.passages.human.items()} == {"own": 7, "one": 300}
 
 
-def test_a_users_calibration_in_another_language_never_says_human():
+def test_a_users_calibration_adds_its_language_to_the_models_and_never_says_human_there():
     judge = Judge(writers(GERMAN, 99))
     assert result(9, GERMAN, judge=judge).verdict == "machine"
     assert "no measured miss rate" in result(-20, GERMAN, judge=judge).reason
-    assert "reads as 'en'" in result(20, judge=judge).reason
+    english = result(20, judge=judge)
+    assert (english.verdict, english.measured_on) == ("machine", calibration().writers)
+
+
+def test_a_language_with_no_measured_rate_gets_no_score_and_a_remedy():
+    found = result(20, GERMAN).as_json()
+    assert (found["probability"], found["parts"], "verifier calibrate" in found["reason"]) == (
+        None,
+        None,
+        True,
+    )
 
 
 def test_a_calibration_file_round_trips_and_a_bad_one_is_refused(tmp_path):
@@ -156,7 +182,7 @@ def test_a_calibration_file_round_trips_and_a_bad_one_is_refused(tmp_path):
     sound = file.read_text()
     not_finite = json.loads(sound) | {"bands": [{"shortest": 1, "human": {"a": [float("nan")]}}]}
     for content, cause in [
-        (sound.replace('"format_version": 1', '"format_version": 2'), "upgrade verifier"),
+        (sound.replace('"format_version": 2', '"format_version": 3'), "upgrade verifier"),
         (sound[:-20], "not a valid calibration"),
         (json.dumps(not_finite), "not a valid calibration"),
     ]:
@@ -177,21 +203,42 @@ def test_a_calibration_of_format_1_opens():
 @given(
     st.lists(st.sampled_from([*ESSAY.split("."), ". ", "\r\n", "\n\n", "😀", "。", "\ud800"]), max_size=25)
 )
-def test_sentences_cover_the_text_and_read_it_twice_at_most(pieces):
-    text, read = "".join(pieces), []
-    sentences = score_sentences(text, lambda passages: read.extend(passages) or [0.0] * len(passages))
-    assert "".join(text[s.start : s.end] for s in sentences) == (text if text.strip() else "")
-    assert sum(map(len, read)) <= 2 * len(text)
+def test_sentences_cover_the_text_and_lie_in_order_in_its_normalised_form(pieces):
+    text = "A." + "".join(pieces)
+    alignment = Alignment.of(text, normalise(text))
+    assert "".join(text[start:end] for start, end in alignment.spans) == text
+    assert (np.diff(alignment.edges) >= 0).all()
 
 
-def test_shading_follows_the_passage_however_the_text_is_wrapped():
-    def shading(text):
-        found = score_sentences(text, lambda passages: [9 if "bucket" in p else -9 for p in passages])
-        return [(" ".join(text[s.start : s.end].split()), s.probability) for s in found]
+def prose(seed, sentences):
+    return toy_text("human", seed, sentences)
 
-    assert [text for text, probability in shading(ESSAY) if probability > 0.9][1].startswith("The roof")
-    assert shading(ESSAY)[0][1] < 0.1
-    assert shading("\n\n".join(textwrap.fill(part, 50) for part in ESSAY.split("\n\n"))) == shading(ESSAY)
+
+@pytest.mark.parametrize(
+    "dress", [str, lambda text: textwrap.fill(text, 50), lambda t: t.replace(" the ", " **the** ")]
+)
+def test_a_machine_passage_makes_a_document_mixed_and_is_found_in_the_text_as_given(dress):
+    before, passage, after = map(dress, (prose(1, 40), toy_text("alpha", 2, 16), prose(3, 30)))
+    text = f"{before}\n\n{passage}\n\n{after}"
+    found = result(-3, text, machine_part=passage)
+    assert (found.verdict, [text[each.start : each.end] for each in found.passages]) == ("mixed", [passage])
+    assert found.machine_share == pytest.approx(len(passage) / len(text), abs=0.02)
+
+
+def test_a_passage_that_is_too_weak_to_accuse_keeps_a_document_from_human():
+    text, sentences = prose(1, 60), prose(1, 60).split(". ")
+    verdicts = [
+        result(-6, text, machine_part=". ".join(sentences[20 : 20 + n])).verdict for n in range(1, 14)
+    ]
+    assert [verdict for verdict, _ in groupby(verdicts)] == ["human", "undecided", "mixed"]
+
+
+@pytest.mark.parametrize("pieces", [1, 20])
+def test_a_longer_document_is_no_likelier_to_show_a_false_passage(pieces):
+    rng = np.random.default_rng(0)
+    passages = Passages(characters=3000, human={"one": rng.gumbel(size=2000).tolist()})
+    standard = Standards(calibration(passages=passages), 0.02, 0.1).at(3000 * pieces)
+    assert 0.002 < (rng.gumbel(size=(20_000, pieces)).max(1) > standard.passage_above).mean() < 0.015
 
 
 def test_the_table_shows_names_as_text_and_no_figure_for_an_unjudged_text(capsys):

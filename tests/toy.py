@@ -9,11 +9,11 @@ import torch
 from tokenizers import ByteLevelBPETokenizer
 from transformers import GPT2Config, GPT2LMHeadModel, RobertaConfig, RobertaModel
 
-from verifier.base_models import BaseModel
-from verifier.extractor import ExtractorSettings
-from verifier.language_model import LanguageModelSettings
-from verifier.train.recipe import DefaultRecipe
-from verifier.train.tuning import TuningSettings
+from verifier.detectors.extractor import ExtractorSettings
+from verifier.detectors.fused.language_model import LanguageModelSettings
+from verifier.runtime.base_models import Pretrained
+from verifier.train.fused.recipe import DefaultRecipe
+from verifier.train.fused.tuning import TuningSettings
 
 # English enough for the language check; each toy author adds words of its own.
 SHARED = re.findall(r"\w+", "the and of which with that have this from they would there their about")
@@ -79,7 +79,7 @@ def write_base_models(folder):
     for name, network in networks.items():
         network.save_pretrained(folder / name)
         tokenizer.save(str(folder / name / "tokenizer.json"))
-    return tuple(BaseModel(str(folder / name)) for name in networks)
+    return tuple(Pretrained(str(folder / name)) for name in networks)
 
 
 def toy_recipe(gpt2, roberta, **changes):

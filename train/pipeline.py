@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from verifier.folder import require_vacant, write_folder
-from verifier.hardware import choose_hardware
-from verifier.progress import report
+from verifier.progress import say
+from verifier.runtime.folder import require_vacant, write_folder
+from verifier.runtime.hardware import choose_hardware
 
-from .corpus import read_corpora
-from .default import fit_default
+from .data.corpus import read_corpora
+from .data.survey import describe, require_trainable
+from .fused.fit import fit_default
+from .fused.recipe import DefaultRecipe
 from .paper.fit import fit_paper
 from .paper.recipe import PaperRecipe
-from .recipe import DefaultRecipe
 from .stages import Stages
-from .survey import describe, require_trainable
 
 Recipe = DefaultRecipe | PaperRecipe
 RECIPES: dict[str, type[Recipe]] = {"default": DefaultRecipe, "paper": PaperRecipe}
@@ -26,13 +26,13 @@ def train(corpora: Sequence[Path], out: Path, recipe: Recipe, cache: Path, devic
     out.mkdir(parents=True, exist_ok=True)  # so that a path that cannot be written fails now
     samples = read_corpora(corpora)
     for line in describe(samples).splitlines():
-        report(line)
+        say(line)
     require_trainable(samples)
     hardware = choose_hardware(device)
     if isinstance(recipe, PaperRecipe):
         hardware = replace(hardware, precision="float32")
-    stages = Stages.for_run(cache, samples, recipe, hardware)
-    report(f"Training on {hardware.device} in {hardware.precision}; stages are kept in {stages.folder}.")
+    stages = Stages(cache)
+    say(f"Training on {hardware.device} in {hardware.precision}; stages are kept in {stages.folder}.")
     if isinstance(recipe, DefaultRecipe):
         write_folder(out, *fit_default(samples, recipe, hardware, stages))
     elif fitted := fit_paper(samples, recipe, hardware, stages):

@@ -1,25 +1,27 @@
 """Keeps the result of each training stage on disk, so that a killed run resumes where it was."""
 
+import ast
 import hashlib
-import os
-from collections.abc import Callable, Sequence
-from functools import partial
+import inspect
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, partial
+from importlib import import_module
 from importlib.metadata import version
+from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any, TypeVar
 
-import joblib
 import torch
 from torch import Tensor
 
-import verifier
+from verifier.outputs import replacing
 from verifier.progress import track
-
-from .corpus import Sample
 
 Result = TypeVar("Result")
 Item = TypeVar("Item")
 LIBRARIES = ("torch", "transformers", "tokenizers", "peft", "scikit-learn", "numpy", "ftfy", "disarm")
+# They carry results and messages, and compute none.
+PLUMBING = {"verifier.errors", "verifier.outputs", "verifier.progress", "verifier.runtime.folder", __name__}
 
 
 class Stages:
@@ -29,16 +31,18 @@ class Stages:
         self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
 
-    @classmethod
-    def for_run(cls, cache: Path, samples: Sequence[Sample], *settings: object) -> "Stages":
-        """A change to the corpus, the settings, the code or a library starts a new folder in `cache`."""
-        digest = hashlib.sha256(joblib.hash([repr(settings), *map(version, LIBRARIES)]).encode())
-        for sample in samples:
-            digest.update(repr(sample).encode())
-        for package in (Path(verifier.__file__).parent, Path(__file__).parent):
-            for source in sorted(package.rglob("*.py")):
-                digest.update(source.read_bytes())
-        return cls(cache / digest.hexdigest()[:16])
+    def reading(self, code: Callable[..., object], *inputs: object) -> "Stages":
+        """A folder for what `code` makes of `inputs`, and of all that this folder's own stages read.
+
+        A change to an input, a library, or any module that `code` imports starts a new one.
+        """
+        sources = [_logic(module) for module in sorted(_imported_by(code.__module__))]
+        return Stages(
+            self.folder / f"{code.__name__}-{_digest([sources, *map(_version, LIBRARIES), inputs])}"
+        )
+
+    def call(self, compute: Callable[..., Result], *arguments: object) -> Result:
+        return self.reading(compute, *arguments).run("result", partial(compute, *arguments))
 
     def has(self, name: str) -> bool:
         return self._file(name).exists()
@@ -51,10 +55,8 @@ class Stages:
         return torch.load(self._file(name), map_location="cpu", weights_only=True) if self.has(name) else None
 
     def save(self, name: str, result: object) -> None:
-        unfinished = self.folder / f"{name}.{os.getpid()}.partial"
-        with unfinished.open("wb") as stream:
+        with replacing(self._file(name)) as unfinished, unfinished.open("wb") as stream:
             torch.save(result, stream)
-        unfinished.replace(self._file(name))
 
     def run(self, name: str, compute: Callable[[], Result]) -> Result:
         result: Result | None = self.load(name)
@@ -65,14 +67,68 @@ class Stages:
 
     def map(
         self,
-        name: str,
+        label: str,
         compute: Callable[[Sequence[Item]], dict[str, Tensor]],
         items: Sequence[Item],
         chunk: int = 512,
     ) -> dict[str, Tensor]:
         """Runs `compute` on a chunk of items at a time, and joins the tensors that it returns."""
-        parts = [
-            self.run(f"{name}-{start}", partial(compute, items[start : start + chunk]))
-            for start in track(range(0, len(items), chunk), name)
-        ]
+        chunks = [items[start : start + chunk] for start in range(0, len(items), chunk)]
+        parts = [self.run(_digest([label, part]), partial(compute, part)) for part in track(chunks, label)]
         return {key: torch.cat([part.pop(key) for part in parts]) for key in list(parts[0])}
+
+
+def _digest(value: object) -> str:
+    digest = hashlib.sha256()
+    for piece in _pieces(value):
+        digest.update(piece)
+    return digest.hexdigest()[:16]
+
+
+def _pieces(value: object) -> Iterator[bytes]:
+    if isinstance(value, Tensor):
+        yield repr((value.dtype, value.shape)).encode() + value.detach().cpu().numpy().tobytes()
+    elif isinstance(value, Mapping):
+        yield from _pieces(list(value.items()))
+    elif isinstance(value, list | tuple):
+        yield f"[{len(value)}".encode()
+        for member in value:
+            yield from _pieces(member)
+    else:
+        yield repr(value).encode() + b","
+
+
+_version = cache(version)
+
+
+def _imported_by(module: str) -> set[str]:
+    """The module, and those of the project that it imports, directly or not."""
+    found, waiting = set(), [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in found and name not in PLUMBING:
+            found.add(name)
+            waiting += _imports(name)
+    return found
+
+
+@cache
+def _imports(module: str) -> list[str]:
+    package = module.rpartition(".")[0]
+    nodes = (node for node in ast.walk(_tree(module)) if isinstance(node, ast.ImportFrom))
+    names = (resolve_name("." * node.level + (node.module or ""), package) for node in nodes)
+    return [name for name in names if name.startswith(f"{package.partition('.')[0]}.")]
+
+
+@cache
+def _logic(module: str) -> str:
+    """The module without its comments, docstrings and layout."""
+    tree = _tree(module)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
+            del node.body[0]
+    return ast.dump(tree)
+
+
+def _tree(module: str) -> ast.Module:
+    return ast.parse(inspect.getsource(import_module(module)))

@@ -8,10 +8,15 @@ from verifier.errors import VerifierError
 if TYPE_CHECKING:
     from verifier.api import Verifier
     from verifier.verdicts.calibration import Calibration
-    from verifier.verdicts.results import Result
+    from verifier.verdicts.results import Result, as_table
 
-__all__ = ["Calibration", "Result", "Verifier", "VerifierError"]
-_HOMES = {"Calibration": "verdicts.calibration", "Result": "verdicts.results", "Verifier": "api"}
+__all__ = ["Calibration", "Result", "Verifier", "VerifierError", "as_table"]
+_HOMES = {
+    "Calibration": "verdicts.calibration",
+    "Result": "verdicts.results",
+    "Verifier": "api",
+    "as_table": "verdicts.results",
+}
 
 
 def __getattr__(name: str) -> object:

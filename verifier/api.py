@@ -1,31 +1,31 @@
 """The Python interface, which the command line is a thin layer over."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, cached_property, partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
 from torch import Tensor
 
 from verifier.chunks import chunks
-from verifier.detector import Detector
+from verifier.detectors.interface import CleanText, Detector, Reading, pair_log_odds
+from verifier.detectors.loading import load_model
+from verifier.documents.document import Document
 from verifier.errors import VerifierError
-from verifier.folder import ModelFolder
-from verifier.formats import ABSTAIN
-from verifier.hardware import Hardware, choose_hardware
 from verifier.limits import MAX_TEXT_CHARACTERS
 from verifier.normalise import normalise
-from verifier.paper.detector import PaperDetector
 from verifier.progress import track
-from verifier.verdicts.calibration import Calibration, calibrate_on_writers
+from verifier.runtime.folder import ModelFolder, shipped_model
+from verifier.runtime.hardware import Hardware, choose_hardware
+from verifier.verdicts.calibrating import calibrate_on_writers
+from verifier.verdicts.calibration import CALIBRATION_FILE, Calibration
 from verifier.verdicts.conformal import FALSE_ALARM_RATE, MISS_RATE
-from verifier.verdicts.evidence import evidence, load_own_calibration
 from verifier.verdicts.judge import Judge
-from verifier.verdicts.results import Parts, Result, Sentence, Token
-from verifier.verdicts.shading import score_sentences
-from verifier.verdicts.surprise import token_surprise
+from verifier.verdicts.prose import Prose
+from verifier.verdicts.results import Result, Sentence, Token, probability_of, tokens_of
+from verifier.verdicts.shading import Alignment
 
-Case = TypeVar("Case")
+Item = TypeVar("Item")
 
 
 class Verifier:
@@ -33,11 +33,10 @@ class Verifier:
 
     def __init__(self, folder: ModelFolder, hardware: Hardware) -> None:
         self.folder, self.hardware = folder, hardware
-        load = PaperDetector if folder.manifest.recipe == "paper" else Detector.load
-        self.detector = load(folder, hardware)
+        self.model = load_model(folder, hardware)
         self.fingerprint = folder.fingerprint
-        self.chunk_characters = self.detector.chunk_characters
-        self.scores_single_texts = isinstance(self.detector, Detector)
+        self.chunk_characters = self.model.chunk_characters
+        self.scores_single_texts = self.model.detector is not None
 
     @classmethod
     def load(cls, model: Path | str | None = None, device: str = "auto") -> "Verifier":
@@ -47,22 +46,31 @@ class Verifier:
             choose_hardware(device, trial=lambda gpu: load_on(gpu).compare("A trial.", "Another."))
         )
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """As its model and device: small, and the same on every run, so that `datasets` can cache by it."""
+        model = None if self.folder.path == shipped_model() else str(self.folder.path.absolute())
+        return _restore, (model, self.hardware.device, self.fingerprint)
+
     def compare(self, text1: str, text2: str) -> float:
         """Given that one text is human and one is not, the probability that `text2` is the human one."""
         return self.compare_all([(text1, text2)])[0]
 
-    def compare_all(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+    def compare_all(self, pairs: Iterable[tuple[str, str]]) -> list[float]:
         """`compare` for many pairs, in batches. A pair with an empty text gets 0.5."""
-        cleaned = [(prepare(first), prepare(second)) for first, second in pairs]
-        return _probabilities(self.detector.pair_log_odds, cleaned, all)
+        cleaned = (_prepare_pair(pair, f"Pair {row}") for row, pair in _rows(pairs, "pairs"))
+        answers = []
+        for chunk in chunks(cleaned, lambda pair: sum(map(len, pair)), self.chunk_characters):
+            log_odds = iter(self._pair_log_odds(list(filter(all, chunk))))
+            answers += [probability_of(next(log_odds) if all(pair) else 0) for pair in chunk]
+        return answers
 
-    def score(self, texts: Sequence[str]) -> list[float]:
+    def score(self, texts: Iterable[str]) -> list[float]:
         """The probability that a machine wrote each text, at even prior odds. An empty text gets 0.5."""
-        return _probabilities(self.single_text_detector().log_odds, _prepare_all(texts), bool)
+        return [probability_of(reading.log_odds) for _, reading in self._read(_prepare_all(texts))]
 
     def check(
         self,
-        text: str,
+        text: str | Document,
         *,
         false_alarm_rate: float = FALSE_ALARM_RATE,
         miss_rate: float = MISS_RATE,
@@ -75,93 +83,133 @@ class Verifier:
 
     def check_all(
         self,
-        texts: Sequence[str],
+        texts: Iterable[str | Document],
         *,
         false_alarm_rate: float = FALSE_ALARM_RATE,
         miss_rate: float = MISS_RATE,
         calibration: Calibration | None = None,
     ) -> list[Result]:
         """`check` for many texts, in batches."""
-        detector = self.single_text_detector()
         if calibration is None:
             calibration = self.calibration
         elif calibration != self.calibration and calibration.model != self.fingerprint:
             raise VerifierError(
                 "The calibration was made with another model; run verifier calibrate again with this one."
             )
-        judge, cleaned = Judge(calibration, false_alarm_rate, miss_rate), _prepare_all(texts)
-        found: dict[str, tuple[Parts, dict[str, float]]] = {"": (Parts(), {})}
-        if distinct := list(dict.fromkeys(filter(None, cleaned))):
-            found.update(
-                zip(distinct, evidence(detector.analyse(distinct), detector.settings.authors), strict=True)
-            )
-        return [judge.judge(text, *found[text]) for text in cleaned]
+        judge = Judge(calibration, false_alarm_rate, miss_rate)
+        all_prose = (Prose.of(document, judge.skips_apparatus) for document in _documents(texts))
+        results = []
+        for chunk in chunks(all_prose, lambda prose: len(prose.given), self.chunk_characters):
+            wanted = [prose.clean for prose in chunk if judge.wants_reading(prose.clean)]
+            readings = dict(zip(wanted, self._read_chunk(wanted, along=True), strict=True))
+            results += [judge.judge(prose, readings.get(prose.clean)) for prose in chunk]
+        return results
 
     @cached_property
     def calibration(self) -> Calibration:
         """The one that training stored with the model."""
-        self.single_text_detector()
-        return load_own_calibration(self.folder)
+        self._detector()
+        return Calibration.parse(self.folder.document(CALIBRATION_FILE), self.folder.path)
 
-    def calibrate(self, human_texts: Sequence[str]) -> Calibration:
+    def calibrate(self, human_texts: Iterable[str | Document]) -> Calibration:
         """A calibration for writers like these, in the language that most of them use."""
 
-        def log_odds(texts: Sequence[str]) -> list[float]:
-            parts = list(chunks(texts, len, self.chunk_characters))
-            return [score for part in track(parts, "Scoring") for score in self._log_odds(part)]
+        def read(texts: Sequence[CleanText], along: bool) -> list[Reading]:
+            return [reading for _, reading in self._read(track(texts, "Scoring"), along)]
 
-        return calibrate_on_writers(_prepare_all(human_texts), log_odds, self.calibration, self.fingerprint)
+        texts = (Prose.of(document).clean for document in _documents(human_texts))
+        return calibrate_on_writers(texts, read, self.calibration, self.fingerprint)
 
     def sentences(self, text: str) -> list[Sentence]:
         """Where in the text the machine-like passages are. No error rate holds for a sentence."""
-        return score_sentences(_within_limit(text), self._log_odds)
+        [(clean, reading)] = self._read(_prepare_all([text]), along=True)
+        return Alignment.of(text, clean.text).sentences(reading.along) if clean.text else []
 
     def surprise(self, text: str) -> list[Token]:
         """The tokens of the normalised text, and how little the language model expected each."""
-        return token_surprise(self.single_text_detector().reader, prepare(text))
+        [(clean, reading)] = self._read(_prepare_all([text]), along=True)
+        return tokens_of(clean.text, reading.surprise)
 
-    def _log_odds(self, texts: Sequence[str]) -> list[float]:
-        """Of normalised texts, 0 for an empty one."""
-        scores: list[float] = []
-        for chunk in chunks(filter(None, texts), len, self.chunk_characters):
-            scores += self.single_text_detector().log_odds(chunk).tolist()
-        in_order = iter(scores)
-        return [next(in_order) if text else 0.0 for text in texts]
+    def kernel_matrix(self, sentences: Sequence[str]) -> Tensor:
+        """The deep kernel between all normalised, non-empty `sentences`: [n, n]."""
+        return self.model.kernel_matrix(sentences)
 
-    def single_text_detector(self) -> Detector:
-        if not isinstance(self.detector, Detector):
+    def _read(self, texts: Iterable[CleanText], along: bool = False) -> Iterator[tuple[CleanText, Reading]]:
+        """A chunk at a time, so that memory stays flat."""
+        self._detector()
+        for chunk in chunks(texts, lambda clean: len(clean.text), self.chunk_characters):
+            yield from zip(chunk, self._read_chunk(chunk, along), strict=True)
+
+    def _read_chunk(self, texts: Sequence[CleanText], along: bool = False) -> list[Reading]:
+        """A repeated text is read once, and an empty one not at all."""
+        distinct = list(dict.fromkeys(clean for clean in texts if clean.text))
+        found = dict(zip(distinct, self._detector().read(distinct, along), strict=True))
+        return [found.get(clean) or Reading() for clean in texts]
+
+    def _pair_log_odds(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        if pairs and self.model.pair_scorer:
+            return self.model.pair_scorer.pair_log_odds(pairs)
+        readings = self._read_chunk([CleanText(text) for pair in pairs for text in pair]) if pairs else []
+        return list(map(pair_log_odds, readings[::2], readings[1::2]))
+
+    def _detector(self) -> Detector:
+        if self.model.detector is None:
             raise VerifierError(
                 f"The model in {self.folder.path} follows the paper recipe, which only compares two texts; "
                 "give it pairs, or use a model of the default recipe."
             )
-        return self.detector
-
-    def kernel_matrix(self, sentences: Sequence[str]) -> Tensor:
-        """The deep kernel between all normalised, non-empty `sentences`: [n, n]."""
-        return self.detector.kernel_matrix(sentences)
+        return self.model.detector
 
 
-def prepare(text: str) -> str:
-    return normalise(_within_limit(text))
+@lru_cache(maxsize=1)  # a worker may be sent the same one with each task
+def _restore(model: str | None, device: str, fingerprint: str) -> Verifier:
+    verifier = Verifier.load(model, device)
+    if verifier.fingerprint != fingerprint:
+        raise VerifierError(
+            f"The model in {verifier.folder.path} is not the one that was pickled; load it anew."
+        )
+    return verifier
 
 
-def _prepare_all(texts: Sequence[str]) -> list[str]:
-    if isinstance(texts, str):
-        raise TypeError("This method takes a list of texts; put a single text in brackets.")
-    return [prepare(text) for text in texts]
+def prepare(text: str, name: str = "A text") -> str:
+    return normalise(_checked(text, name))
 
 
-def _within_limit(text: str) -> str:
+def _prepare_all(texts: Iterable[str]) -> Iterator[CleanText]:
+    return (CleanText(prepare(text, f"Text {row}")) for row, text in _rows(texts, "texts"))
+
+
+def _prepare_pair(pair: Iterable[str], name: str) -> tuple[str, str]:
+    texts = list(pair) if isinstance(pair, Iterable) and not isinstance(pair, str | Mapping) else []
+    if len(texts) != 2:
+        raise TypeError(f"{name} is not two texts; give a list of pairs, such as [(text1, text2)].")
+    return prepare(texts[0], f"{name}'s first text"), prepare(texts[1], f"{name}'s second text")
+
+
+def _documents(texts: Iterable[str | Document]) -> Iterator[Document]:
+    for row, given in _rows(texts, "texts"):
+        document = given if isinstance(given, Document) else Document(row, given, f"Text {row}")
+        _checked(document.text, document.place)
+        yield document
+
+
+def _rows(items: Iterable[Item], kind: str) -> Iterator[tuple[int, Item]]:
+    """Refuses what would iterate as something else: a text as its letters, a table as its columns' names."""
+    if isinstance(items, str):
+        raise TypeError(f"This method takes a list of {kind}; put a single text in brackets.")
+    if isinstance(items, Mapping) or hasattr(type(items), "columns") or hasattr(items, "column_names"):
+        remedy = 'table["text"]' if kind == "texts" else 'zip(table["text1"], table["text2"])'
+        raise TypeError(f"This method takes a list of {kind}, not a table; give it {remedy}.")
+    return enumerate(items)
+
+
+def _checked(text: object, name: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(
+            f'{name} (counting from 0) is {text!r:.40}, not a string; drop it, or give "" in its place.'
+        )
     if len(text) > MAX_TEXT_CHARACTERS:
         raise VerifierError(
-            f"A text has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}; split it."
+            f"{name} has {len(text):,} characters, and the limit is {MAX_TEXT_CHARACTERS:,}; split it."
         )
     return text
-
-
-def _probabilities(
-    log_odds: Callable[[list[Case]], Tensor], cases: list[Case], scorable: Callable[[Case], bool]
-) -> list[float]:
-    scored = list(filter(scorable, cases))
-    answers = iter(log_odds(scored).double().sigmoid().tolist() if scored else [])
-    return [next(answers) if scorable(case) else ABSTAIN for case in cases]

@@ -6,8 +6,8 @@ import unicodedata
 import ftfy
 import regex
 
-from verifier.lookalikes import repair_lookalikes
-from verifier.markdown import strip_markdown
+from verifier.text.lookalikes import repair_lookalikes
+from verifier.text.markdown import strip_markdown
 
 # One repair can uncover another (mojibake behind invisible characters). The cap keeps time linear.
 _MAX_PASSES = 8

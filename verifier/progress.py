@@ -11,7 +11,7 @@ Item = TypeVar("Item")
 _SECONDS_BETWEEN_LINES = 10
 
 
-def report(message: str) -> None:
+def say(message: str) -> None:
     """Print one line. Control characters from users' files are shown escaped, never sent to the terminal."""
     shown = "".join(character if character.isprintable() else ascii(character)[1:-1] for character in message)
     print(shown, file=sys.stderr, flush=True)
@@ -51,6 +51,6 @@ def _logger(label: str, total: int) -> Callable[[int], None]:
         if done and now - last_line >= _SECONDS_BETWEEN_LINES:
             last_line = now
             left = timedelta(seconds=round((now - started) * max(total - done, 0) / done))
-            report(f"{label}: {done:,} of {total:,}, about {left} left")
+            say(f"{label}: {done:,} of {total:,}, about {left} left")
 
     return advance

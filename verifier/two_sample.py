@@ -12,7 +12,7 @@ from torch import Tensor
 from verifier.errors import VerifierError
 from verifier.mmd.permutation import LEVEL, PERMUTATIONS, mmd_test, smallest_p_value
 from verifier.normalise import normalise
-from verifier.sentences import MIN_WORDS, split_sentences
+from verifier.text.sentences import MIN_WORDS, split_sentences
 
 # The kernel matrix is quadratic, so larger collections are sampled.
 MAX_DOCUMENTS = 200  # a side

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from torch import Tensor
 
 from verifier.normalise import normalise
-from verifier.train.corpus import Sample
-from verifier.train.fusion import fit_pair_scale
+from verifier.train.data.samples import Sample
+from verifier.train.logistic import pair_weights
 
 PAIRS = 150
 WORDS = (30, 130)
@@ -43,5 +43,6 @@ def openings(pair: Sequence[Sample], most_words: int) -> list[str]:
 def signed_scale(scores: Tensor) -> float:
     """Turns a difference of two scores into log-odds. Scores alternate human and machine."""
     # At unit spread the fit's penalty is slight, and the same for every peer.
-    spread = scores.view(-1, 2).diff().square().mean().sqrt()
-    return float(fit_pair_scale(scores / spread) / spread) if spread else 0.0
+    differences = scores.view(-1, 2).diff()
+    spread = differences.square().mean().sqrt()
+    return float(pair_weights(differences / spread)[0] / spread) if spread else 0.0

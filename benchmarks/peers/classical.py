@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Sequence
 
+import joblib
 import pandas as pd
 import pyppmd
 import torch
@@ -11,11 +12,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from verifier.train.corpus import Sample
-from verifier.train.sampling import draw_pairs
+from verifier.train.data.pairing import Pairing
+from verifier.train.data.samples import Sample
 
-from .cache import Peer, cached_scores, digest
 from .calibration import openings
+from .scores import Peer, cached_scores
 
 SVM_PAIRS = 8000
 SVM_WORDS = (30, 400)
@@ -24,7 +25,7 @@ SVM_WORDS = (30, 400)
 def classical_scores(training: Sequence[Sample], texts: Sequence[str]) -> pd.DataFrame:
     """`texts` lists pair after pair."""
     # Any change of the texts fits the SVM anew, so the scores of two fits never mix.
-    svm = cached_scores(f"tfidf-{digest(repr(list(texts)))[:16]}", lambda: fit_tfidf_svm(training), texts)
+    svm = cached_scores(f"tfidf-{joblib.hash(list(texts))}", lambda: fit_tfidf_svm(training), texts)
     # PAN's baseline cuts both texts to the shorter one's length.
     pairs = zip(texts[::2], texts[1::2], strict=True)
     ppmd = [compression_cosine(text[: min(map(len, pair))]) for pair in pairs for text in pair]
@@ -42,7 +43,7 @@ def fit_tfidf_svm(samples: Sequence[Sample], pairs: int = SVM_PAIRS) -> Peer:
     """On words, punctuation marks and their bigrams, in pairs balanced as verifier's own training is."""
     rng = random.Random(0)
     texts = [
-        text for pair in draw_pairs(samples, pairs, rng) for text in openings(pair, rng.randint(*SVM_WORDS))
+        text for pair in Pairing(samples).draw(pairs, rng) for text in openings(pair, rng.randint(*SVM_WORDS))
     ]
     terms = TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", ngram_range=(1, 2), min_df=3, sublinear_tf=True)
     svm = make_pipeline(terms, LinearSVC(random_state=0)).fit(texts, [0, 1] * (len(texts) // 2))

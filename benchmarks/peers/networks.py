@@ -9,21 +9,23 @@ from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, AutoModelForSequenceClassification
 from transformers.activations import NewGELUActivation
 
-from verifier.base_models import GPT2, OPENAI_DETECTOR, BaseModel
-from verifier.hardware import Hardware
-from verifier.precision import lower_precision, measure_profile
-from verifier.windows import Batch, Framing, TextMeans, cut_windows, run_batches
+from verifier.runtime.base_models import GPT2, OPENAI_DETECTOR, Pretrained
+from verifier.runtime.hardware import Hardware
+from verifier.runtime.precision import lower_precision, measure_profile
+from verifier.runtime.windows import Batch, Framing, TextMeans, cut_windows, run_batches
 
 from . import formulas
 
-SMOLLM = BaseModel("HuggingFaceTB/SmolLM2-135M", "93efa2f097d58c2a74874c7e644dbc9b0cee75a2")
-SMOLLM_INSTRUCT = BaseModel("HuggingFaceTB/SmolLM2-135M-Instruct", "12fd25f77366fa6b3b4b768ec3050bf629380bac")
+SMOLLM = Pretrained("HuggingFaceTB/SmolLM2-135M", "93efa2f097d58c2a74874c7e644dbc9b0cee75a2")
+SMOLLM_INSTRUCT = Pretrained(
+    "HuggingFaceTB/SmolLM2-135M-Instruct", "12fd25f77366fa6b3b4b768ec3050bf629380bac"
+)
 
 
 @dataclass(frozen=True)
 class Method:
     name: str
-    bases: tuple[BaseModel, ...]  # with one tokenizer
+    bases: tuple[Pretrained, ...]  # with one tokenizer
     window_tokens: int
     scores: Callable[[Tensor, Tensor], dict[str, Tensor]]  # of the texts' means and lengths
     statistics: Callable[..., Tensor] | None = None  # of each base's logits and the tokens; None classifies

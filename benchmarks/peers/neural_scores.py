@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from verifier.hardware import Hardware
+from verifier.runtime.hardware import Hardware
 
-from .cache import cached_scores
 from .networks import BINOCULARS, GPT2_STATISTICS, OPENAI, Method, NeuralPeer
+from .scores import cached_scores
 
 METHODS = (GPT2_STATISTICS, OPENAI, BINOCULARS)
 PROFILE_TEXTS = 10

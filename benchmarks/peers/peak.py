@@ -8,8 +8,8 @@ from typing import Any
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from verifier.hardware import Hardware
-from verifier.precision import ZERO_POINT, Int8Product
+from verifier.runtime.hardware import Hardware
+from verifier.runtime.precision import ZERO_POINT, Int8Product
 
 SIZES = {"cpu": (512, 1024, 2048), "cuda": (4096, 8192)}
 TRIALS = 10

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from verifier.metrics import pan_metrics, rank_score
+from verifier.pan.metrics import pan_metrics, rank_score
 
 MODEL = "**verifier**"
 RESAMPLES = 1000

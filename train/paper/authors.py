@@ -11,10 +11,10 @@ from accelerate import PartialState
 from torch import Tensor
 from transformers import AutoModelForCausalLM, PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
-from verifier.base_models import BaseModel
-from verifier.hardware import Hardware
 from verifier.progress import progress
-from verifier.windows import tokenise
+from verifier.runtime.base_models import Pretrained
+from verifier.runtime.hardware import Hardware
+from verifier.runtime.windows import tokenise
 
 from ..stages import Stages
 from .recipe import PaperRecipe
@@ -71,7 +71,7 @@ def training_arguments(recipe: PaperRecipe, stages: Stages, hardware: Hardware) 
 
 
 def fine_tune(
-    base: BaseModel, texts: Sequence[str], arguments: TrainingArguments, advance: Callable[[int], None]
+    base: Pretrained, texts: Sequence[str], arguments: TrainingArguments, advance: Callable[[int], None]
 ) -> dict[str, Tensor]:
     """The tuned parameters, with the tied output layer listed once."""
     network = base.network(AutoModelForCausalLM, activation_function="gelu_pytorch_tanh").requires_grad_()

@@ -9,19 +9,19 @@ import torch
 from torch import Tensor
 from transformers import AutoConfig
 
-from verifier.extractor import ExtractorSettings
-from verifier.folder import Manifest, Tensors
-from verifier.hardware import Hardware
+from verifier.detectors.extractor import ExtractorSettings
+from verifier.detectors.paper.detector import PaperSettings
+from verifier.detectors.paper.distance import SENTENCE_TOKENS, SentenceKernel
+from verifier.detectors.paper.pairs import index_pairs, pair_signals, paired_arrays
+from verifier.detectors.paper.perplexity import AuthorialModels
+from verifier.detectors.svm import RbfSvm
 from verifier.mmd.kernel import Embedding
-from verifier.paper.detector import PaperSettings
-from verifier.paper.distance import SENTENCE_TOKENS, SentenceKernel
-from verifier.paper.pairs import index_pairs, pair_signals, paired_arrays
-from verifier.paper.perplexity import AuthorialModels
-from verifier.progress import report, track
-from verifier.svm import RbfSvm
+from verifier.progress import say, track
+from verifier.runtime.folder import Manifest, Tensors
+from verifier.runtime.hardware import Hardware
 
-from ..corpus import Sample
-from ..fusion import pair_weights
+from ..data.samples import Sample
+from ..logistic import pair_weights
 from ..stages import Stages
 from ..svm import fit_svm
 from .authors import fine_tune_authors
@@ -39,33 +39,35 @@ def fit_paper(
     settings = _settings(recipe, texts)
     announcements = (f"Stage {number} of {len(STAGES)}: {name}" for number, name in enumerate(STAGES, 1))
 
-    report(next(announcements))
+    say(next(announcements))
     texts_by_file = dict(zip(settings.author_files, texts.authors.values(), strict=True))
-    if not fine_tune_authors(texts_by_file, recipe, stages, hardware):
+    authors = stages.reading(fine_tune_authors, texts_by_file, recipe, hardware)
+    stages = authors.reading(fit_paper, texts)
+    if not fine_tune_authors(texts_by_file, recipe, authors, hardware):
         return None
 
-    report(next(announcements))
+    say(next(announcements))
     paired_texts, places = index_pairs(texts.svm_pairs + texts.fusion_pairs)
     svm_places, fusion_places = places.split([len(texts.svm_pairs), len(texts.fusion_pairs)])
-    arrays = _perplexity_arrays(paired_texts, settings, stages, hardware)
+    arrays = _perplexity_arrays(paired_texts, settings, authors, stages, hardware)
     svm = fit_pair_svm(arrays, svm_places)
 
-    report(next(announcements))
+    say(next(announcements))
     torch.manual_seed(recipe.seed)
     sentences = SentenceKernel(settings.extractor, settings.projection, hardware)
     kernel = stages.run("kernel", lambda: fit_kernel(sentences, texts, recipe, stages))
     sentences.kernel.load_state_dict(kernel)
 
-    report(next(announcements))
+    say(next(announcements))
     reference = sentences.embed(sentences.features(texts.reference))
 
-    report(next(announcements))
+    say(next(announcements))
     # The SVM's own texts need no distance.
     measured, measured_places = fusion_places.unique(return_inverse=True)
     distances = _distances([paired_texts[index] for index in measured], sentences, reference, stages)
     fusion = fit_fusion(pair_signals(svm, arrays[measured], distances, measured_places))
 
-    report(next(announcements))
+    say(next(announcements))
     manifest = Manifest(
         recipe="paper",
         seed=recipe.seed,
@@ -74,7 +76,7 @@ def fit_paper(
         training={"epochs": recipe.epochs, **_count(texts)},
     )
     rest = {"svm": vars(svm), "kernel": kernel, "reference": vars(reference), "fusion": {"weights": fusion}}
-    return manifest, chain(((name, stages.load(name)) for name in settings.author_files), rest.items())
+    return manifest, chain(((name, authors.load(name)) for name in settings.author_files), rest.items())
 
 
 def fit_pair_svm(arrays: Tensor, places: Tensor) -> RbfSvm:
@@ -97,15 +99,15 @@ def _settings(recipe: PaperRecipe, texts: StageTexts) -> PaperSettings:
 
 
 def _perplexity_arrays(
-    texts: Sequence[str], settings: PaperSettings, stages: Stages, hardware: Hardware
+    texts: Sequence[str], settings: PaperSettings, authors: Stages, stages: Stages, hardware: Hardware
 ) -> Tensor:
     models = AuthorialModels(settings.language_model, hardware)
 
     def column(name: str) -> Tensor:
-        return models.perplexity_arrays(texts, [stages.load(name)])
+        return models.perplexity_arrays(texts, [authors.load(name)])
 
-    authors = track(settings.author_files, "Perplexity arrays")
-    return torch.cat([stages.run(f"{name}-perplexities", partial(column, name)) for name in authors], dim=1)
+    names = track(settings.author_files, "Perplexity arrays")
+    return torch.cat([stages.run(f"{name}-perplexities", partial(column, name)) for name in names], dim=1)
 
 
 def _distances(

@@ -5,9 +5,9 @@ from math import ceil
 
 from torch import Tensor
 
+from verifier.detectors.paper.distance import SentenceKernel
 from verifier.mmd.objectives import MMD_MP
 from verifier.mmd.training import TrainingSettings, train_kernel
-from verifier.paper.distance import SentenceKernel
 from verifier.progress import progress
 
 from ..stages import Stages

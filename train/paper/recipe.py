@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
 
-from verifier.base_models import GPT2, OPENAI_DETECTOR, BaseModel
+from verifier.detectors.paper.distance import scored_sentences
 from verifier.errors import VerifierError
 from verifier.normalise import normalise
-from verifier.paper.distance import scored_sentences
+from verifier.runtime.base_models import GPT2, OPENAI_DETECTOR, Pretrained
 
-from ..corpus import Sample
-from ..split import split_by_topic
-from ..survey import modelled_generators
+from ..data.samples import Sample
+from ..data.split import split_by_topic
+from ..data.survey import modelled_generators
 
 TOPIC_SHARES = (0.8, 0.1, 0.1)  # for the authorial models and the kernel, for the SVM, and for the fusion
 # The least that a small budget leaves to a stage.
@@ -29,8 +29,8 @@ class PaperRecipe:
     texts: int | None = None  # whole texts, over all stages; None takes the whole corpus
     epochs: int = 20  # of each authorial model; the kernel gets five times as many
     learning_rate: float = 2e-5  # of the authorial models
-    language_model: BaseModel = GPT2
-    extractor: BaseModel = OPENAI_DETECTOR
+    language_model: Pretrained = GPT2
+    extractor: Pretrained = OPENAI_DETECTOR
     projection: int = 512  # φ's width for each token
     kernel_sentences: int = 4000  # of each class at most, since one's features take 150 kB
     reference_size: int = 400

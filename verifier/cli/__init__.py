@@ -14,7 +14,7 @@ from verifier.cli.score_shards import score_shards
 from verifier.cli.train import train
 from verifier.cli.two_sample import two_sample
 from verifier.errors import VerifierError
-from verifier.progress import report
+from verifier.progress import say
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -50,7 +50,7 @@ def main() -> None:
     try:
         app(prog_name="verifier")
     except (VerifierError, OSError) as error:
-        report(f"verifier: {_describe(error)}")
+        say(f"verifier: {_describe(error)}")
         sys.exit(1)
 
 

@@ -6,7 +6,7 @@ import typer
 from verifier.cli.documents import FalseAlarmRateOption, Faults, TextColumnOption, require_output
 from verifier.cli.options import DeviceOption, ModelOption, load_verifier
 from verifier.errors import VerifierError
-from verifier.progress import report
+from verifier.progress import say
 from verifier.verdicts.conformal import FALSE_ALARM_RATE, texts_needed
 
 
@@ -24,8 +24,8 @@ def calibrate(
     device: DeviceOption = "auto",
 ) -> None:
     """Refit the false-alarm thresholds on your own writers, and say how many texts a rate needs."""
+    from verifier.report.tables import print_calibration
     from verifier.verdicts.calibration import Calibration
-    from verifier.verdicts.tables import print_calibration
 
     texts_needed(false_alarm_rate)  # refuses an impossible rate before the long part
     require_output(out, ".json")
@@ -39,5 +39,5 @@ def calibrate(
     calibration = load_verifier(model, device).calibrate(texts)
     calibration.save(out)
     print_calibration(calibration, len(texts), false_alarm_rate)
-    report(f"The calibration is in {out}; give it to check with --calibration.")
+    say(f"The calibration is in {out}; give it to check with --calibration.")
     faults.finish()

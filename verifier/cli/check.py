@@ -9,7 +9,8 @@ import typer
 from verifier.chunks import chunks
 from verifier.cli.documents import FalseAlarmRateOption, Faults, TextColumnOption, require_output
 from verifier.cli.options import DeviceOption, ModelOption, load_verifier
-from verifier.progress import report, track
+from verifier.progress import say
+from verifier.runtime.isolation import Failure, isolating
 from verifier.verdicts.conformal import FALSE_ALARM_RATE, MISS_RATE
 
 if TYPE_CHECKING:
@@ -43,9 +44,9 @@ def check(
     device: DeviceOption = "auto",
 ) -> None:
     """Say whether each document is human, machine or undecided."""
-    from verifier.report import explain, within_report_limit, write_report
+    from verifier.report import Entry, within_report_limit, write_report
+    from verifier.report.tables import print_verdicts
     from verifier.verdicts.calibration import Calibration
-    from verifier.verdicts.tables import print_verdicts
 
     faults = Faults()
     documents: Iterable[Document] = faults.read(paths, text_column)
@@ -66,12 +67,12 @@ def check(
         else:
             rows.append((str(document.id), result))
         if html:
-            for_report.append((str(document.id), document.text, result))
+            for_report.append(Entry(str(document.id), document.text, result))
     if rows:
         print_verdicts(rows)
     if html and for_report:
-        write_report(html, [explain(verifier, *entry) for entry in track(for_report, "Explaining")])
-        report(f"The report is in {html}.")
+        write_report(html, for_report)
+        say(f"The report is in {html}.")
     faults.finish()
 
 
@@ -81,20 +82,16 @@ def _check_in_chunks(
     done = 0
     for chunk in chunks(documents, lambda document: len(document.text), characters):
         if done:
-            report(f"Checked so far: {done:,}")
+            say(f"Checked so far: {done:,}")
         yield from _check_chunk(chunk, check_all, faults)
         done += len(chunk)
 
 
-def _check_chunk(chunk: list["Document"], check_all: CheckAll, faults: Faults) -> list[Checked]:
-    """A chunk that fails in the model is checked one by one, so that only the culprit is lost."""
+def _check_chunk(chunk: list["Document"], check_all: CheckAll, faults: Faults) -> Iterator[Checked]:
     from verifier.documents import Fault
 
-    try:
-        return list(zip(chunk, check_all([document.text for document in chunk]), strict=True))
-    except Exception as error:
-        cause = f"the model failed on this document ({type(error).__name__}: {error})"
-    if len(chunk) == 1:
-        faults.add(Fault(chunk[0].place, cause))
-        return []
-    return [checked for document in chunk for checked in _check_chunk([document], check_all, faults)]
+    for document, result in zip(chunk, isolating(check_all, [each.text for each in chunk]), strict=True):
+        if isinstance(result, Failure):
+            faults.add(Fault(document.place, f"the model failed on this document ({result.cause})"))
+        else:
+            yield document, result

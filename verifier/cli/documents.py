@@ -9,7 +9,7 @@ import typer
 
 from verifier.cli.options import FINISHED_WITH_FAULTS
 from verifier.errors import VerifierError
-from verifier.progress import report
+from verifier.progress import say
 
 if TYPE_CHECKING:
     from verifier.documents import Document, Fault
@@ -33,7 +33,7 @@ class Faults:
         self.count = 0
 
     def add(self, fault: "Fault") -> None:
-        report(fault.message)
+        say(fault.message)
         self.count += 1
 
     def read(self, paths: Sequence[Path], text_column: str) -> Iterator["Document"]:
@@ -46,7 +46,7 @@ class Faults:
 
     def finish(self) -> None:
         if self.count:
-            report(f"Documents left out: {self.count:,}. The causes are above.")
+            say(f"Documents left out: {self.count:,}. The causes are above.")
             raise typer.Exit(FINISHED_WITH_FAULTS)
 
     def _documents(self, paths: Sequence[Path], text_column: str) -> Iterator["Document"]:

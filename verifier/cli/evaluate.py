@@ -18,6 +18,6 @@ def evaluate(
     ] = False,
 ) -> None:
     """Print PAN's six figures for a file of answers, as JSON."""
-    from verifier.evaluate import evaluate_files
+    from verifier.pan.evaluate import evaluate_files
 
     print(json.dumps(evaluate_files(answers, truth, out=out, by_generator=by_generator), indent=2))

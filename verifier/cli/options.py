@@ -24,7 +24,7 @@ def load_verifier(model: Path | None, device: str) -> "Verifier":
     gc.disable()
     try:
         from verifier.api import Verifier
-        from verifier.hardware import use_granted_cores
+        from verifier.runtime.hardware import use_granted_cores
 
         use_granted_cores()
         return Verifier.load(model, device)

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from verifier.cli.options import FINISHED_WITH_FAULTS, DeviceOption, ModelOption, load_verifier
-from verifier.progress import report
+from verifier.progress import say
 
 
 def predict(
@@ -21,10 +21,10 @@ def predict(
     A pair (id, text1, text2) gets is_human, the probability that text2 is the human one.
     A single text (id, text) gets label, the probability that a machine wrote it.
     """
-    from verifier.predict import predict_file
+    from verifier.pan.predict import predict_file
 
     outcome = predict_file(source, output_dir, lambda: load_verifier(model, device), resume=resume)
-    report(f"Answers in {outcome.path}: {outcome.answers:,}.")
+    say(f"Answers in {outcome.path}: {outcome.answers:,}.")
     if outcome.faults:
-        report(f"Lines that could not be scored: {outcome.faults:,}. The causes are above.")
+        say(f"Lines that could not be scored: {outcome.faults:,}. The causes are above.")
         raise typer.Exit(FINISHED_WITH_FAULTS)

@@ -8,7 +8,7 @@ import typer
 
 from verifier.cli.options import FINISHED_WITH_FAULTS, DeviceOption, ModelOption, load_verifier
 from verifier.errors import VerifierError
-from verifier.progress import report
+from verifier.progress import say
 
 
 def score_shards(
@@ -39,7 +39,7 @@ def score_shards(
     load = partial(load_verifier, model.absolute() if model else None)
     with closing(score_on_ray(shards, load, device, workers, cluster)) as parts:
         outcome = write_scores(out, parts, sum(shard.rows for shard in shards))
-    report(f"Scores in {outcome.path}: {outcome.answers:,}.")
+    say(f"Scores in {outcome.path}: {outcome.answers:,}.")
     if outcome.faults:
-        report(f"Rows that could not be scored: {outcome.faults:,}. The causes are above.")
+        say(f"Rows that could not be scored: {outcome.faults:,}. The causes are above.")
         raise typer.Exit(FINISHED_WITH_FAULTS)

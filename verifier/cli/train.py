@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 import typer
 
 from verifier.cli.options import DeviceOption
-from verifier.progress import report
+from verifier.errors import VerifierError
+from verifier.progress import say
 
 _STAGES_IN_OUT = ".stages"
 _LARGEST_SEED = 2**32 - 1  # NumPy's
@@ -26,6 +27,10 @@ def train(
     epochs: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Passes of fine-tuning, in place of the recipe's.")
     ] = None,
+    encoder: Annotated[
+        Literal["openai-detector", "xlm-roberta", "modernbert"] | None,
+        typer.Option(help="What the default recipe's kernel reads the commonest language with."),
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, max=_LARGEST_SEED, metavar="N", help="Fixes every draw.")] = 0,
     device: DeviceOption = "auto",
     cache: Annotated[
@@ -37,16 +42,20 @@ def train(
 
     After a stop, the same command goes on from the last finished stage.
     """
-    from verifier.folder import MANIFEST
-    from verifier.hardware import use_granted_cores
+    from verifier.runtime.folder import MANIFEST
+    from verifier.runtime.hardware import use_granted_cores
     from verifier.train import pipeline
+    from verifier.train.fused.recipe import ENCODERS
 
     use_granted_cores()
     given: dict[str, Any] = {"seed": seed, "texts": texts, "epochs": epochs}
+    if encoder and recipe == "paper":
+        raise VerifierError("The paper recipe has its own encoder; leave out --encoder.")
+    given["extractor"] = encoder and ENCODERS[encoder]
     settings = pipeline.RECIPES[recipe](**{name: value for name, value in given.items() if value is not None})
     pipeline.train(corpora, out, settings, cache or out / _STAGES_IN_OUT, device)
     # Under a launcher, the other processes come back here while the first still needs the stages.
     if (out / MANIFEST).exists():
         if cache is None:
             shutil.rmtree(out / _STAGES_IN_OUT, ignore_errors=True)
-        report(f"The model is in {out}; give it to other commands with --model.")
+        say(f"The model is in {out}; give it to other commands with --model.")

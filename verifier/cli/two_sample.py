@@ -7,7 +7,7 @@ import typer
 
 from verifier.cli.documents import Faults, TextColumnOption
 from verifier.cli.options import DeviceOption, ModelOption, load_verifier
-from verifier.progress import report
+from verifier.progress import say
 
 
 def two_sample(
@@ -35,7 +35,7 @@ def two_sample(
     )
     print(json.dumps(asdict(comparison) | {"unreadable": faults.count}, indent=2))
     if comparison.permuted == "sentences":
-        report(
+        say(
             "With one document a side, sentences were permuted. They are not independent, so this p-value "
             "is too small; give several documents a side for one that keeps its level."
         )

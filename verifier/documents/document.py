@@ -1,9 +1,10 @@
 """What the readers yield."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from verifier import limits
-from verifier.formats import CaseId
+from verifier.documents.fields import CaseId, length_fault
+from verifier.text.skipped import Skipped
 
 
 @dataclass(frozen=True)
@@ -11,6 +12,9 @@ class Document:
     id: CaseId  # a row's own id, or else its place
     text: str  # not yet normalised
     place: str  # the file, and the line where it holds many documents
+    apparatus: Sequence[Skipped] = ()  # what the file's own structure says is not running prose
+    hidden_characters: int = 0  # that a reader would not see, and that `text` leaves out
+    sha256: str | None = None  # of the file, where it holds this document alone
 
 
 @dataclass(frozen=True)
@@ -28,5 +32,5 @@ class Unreadable(Exception):
 
 
 def require_within_limit(characters: int) -> None:
-    if characters > limits.MAX_TEXT_CHARACTERS:
-        raise Unreadable(f"the text is longer than {limits.MAX_TEXT_CHARACTERS:,} characters; split it")
+    if cause := length_fault(characters):
+        raise Unreadable(cause)

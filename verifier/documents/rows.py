@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from verifier import limits
-from verifier.documents.document import Document, Fault, Unreadable, require_within_limit
-from verifier.formats import CaseId, id_fault, missing_key, quote
-from verifier.jsonl import BadLine, read_lines
+from verifier.documents.document import Document, Fault, Unreadable
+from verifier.documents.fields import CaseId, id_fault, quote, text_fault
+from verifier.documents.jsonl import BadLine, read_lines
 
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 # The first is no delimiter at all, so that in a file of one column a comma is part of the text.
@@ -106,15 +106,9 @@ def _place(path: Path, line: int) -> str:
 
 
 def _document(place: str, fields: Mapping[str, Any], text_key: str, taken: set[CaseId]) -> Document | Fault:
-    if text_key not in fields:
-        return Fault(place, f"{missing_key(text_key, fields)}, or name another with --text-column")
+    if cause := text_fault(fields, text_key):
+        return Fault(place, cause if text_key in fields else f"{cause}, or name another with --text-column")
     text = fields[text_key]
-    if not isinstance(text, str):
-        return Fault(place, f'"{text_key}" is {quote(text)}; make it a string')
-    try:
-        require_within_limit(len(text))
-    except Unreadable as error:
-        return Fault(place, str(error))
     if "id" not in fields:
         return Document(place, text, place)
     if cause := id_fault(fields, taken):

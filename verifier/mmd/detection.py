@@ -4,8 +4,8 @@ import torch
 from sklearn.metrics import roc_auc_score
 from torch import Tensor
 
-from .estimators import mmd_to_reference
-from .kernel import DeepKernel
+from verifier.mmd.estimators import mmd_to_reference
+from verifier.mmd.kernel import DeepKernel
 
 BATCH_SIZE = 128
 

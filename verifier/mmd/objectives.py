@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from .estimators import blocks, mmd_terms, power_criterion, u_statistic
+from verifier.mmd.estimators import blocks, mmd_terms, power_criterion, u_statistic
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from ..errors import VerifierError
-from .estimators import mmd_unequal
+from verifier.errors import VerifierError
+from verifier.mmd.estimators import mmd_unequal
 
 LEVEL = 0.05
 PERMUTATIONS = 999
@@ -17,7 +17,7 @@ TIE_TOLERANCE = 1e-9  # of the largest statistic: rounding must not break ties
 
 
 @dataclass(frozen=True)
-class Outcome:
+class PermutationTest:
     statistic: float
     exceeding: int  # b: how many permutations reached the statistic
     permutations: int  # B
@@ -45,7 +45,7 @@ def mmd_test(
     estimator: Callable[[Tensor, Tensor], Tensor] = mmd_unequal,
     permutations: int = PERMUTATIONS,
     seed: int = 0,
-) -> Outcome:
+) -> PermutationTest:
     """Test the first `n` points of a kernel matrix against the others.
 
     Points with one label in `groups`, such as a document's sentences, change sides together.
@@ -55,7 +55,9 @@ def mmd_test(
     return _permutation_test(statistic, len(matrix), n, groups, permutations, seed)
 
 
-def classifier_test(scores: Tensor, n: int, *, permutations: int = PERMUTATIONS, seed: int = 0) -> Outcome:
+def classifier_test(
+    scores: Tensor, n: int, *, permutations: int = PERMUTATIONS, seed: int = 0
+) -> PermutationTest:
     """Test the first `n` scores' mean against the others': C2ST-L of log-odds, C2ST-S of their signs."""
     scores = scores.detach().cpu().double()
 
@@ -72,14 +74,14 @@ def _permutation_test(
     groups: Tensor | None,
     permutations: int,
     seed: int,
-) -> Outcome:
+) -> PermutationTest:
     if min(n, size - n) < 2:
         raise VerifierError(f"The samples hold {n} and {size - n} points: give at least 2 in each.")
     values = statistic(_splits(torch.arange(size) if groups is None else groups, n, permutations, seed))
     if not values.isfinite().all():
         raise VerifierError("The test statistic is not finite: check the features for NaN and infinity.")
     reached = values[1:] >= values[0] - TIE_TOLERANCE * values.abs().max()
-    return Outcome(values[0].item(), int(reached.sum()), permutations)
+    return PermutationTest(values[0].item(), int(reached.sum()), permutations)
 
 
 def _splits(groups: Tensor, n: int, permutations: int, seed: int) -> Tensor:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from ..errors import VerifierError
-from .classifier import Classifier
-from .kernel import DeepKernel
-from .objectives import Objective
+from verifier.errors import VerifierError
+from verifier.mmd.classifier import Classifier
+from verifier.mmd.kernel import DeepKernel
+from verifier.mmd.objectives import Objective
 
 OnStep = Callable[[int, float], None]  # steps done, and the objective of the last one
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import log
 
-from verifier.verdicts.results import Standard
+from verifier.verdicts.standards import Standard
 
 BINS = 36
 

@@ -11,12 +11,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from verifier import limits
 from verifier.errors import VerifierError
+from verifier.outputs import replacing
 from verifier.report.charts import perplexity_rows, placement
 from verifier.verdicts.conformal import percent
-from verifier.verdicts.results import Result, Sentence, Token, shown_probability
+from verifier.verdicts.results import Result, shown_probability
 
 if TYPE_CHECKING:
-    from verifier.api import Verifier
     from verifier.documents import Document
 
 SHADED_FROM = (0.8, 0.95)  # a passage's probability, for the light and the strong mark
@@ -30,15 +30,11 @@ class Entry:
     name: str
     text: str
     result: Result
-    sentences: Sequence[Sentence] = ()
-    tokens: Sequence[Token] = ()
 
 
-def explain(verifier: "Verifier", name: str, text: str, result: Result) -> Entry:
-    """A text that could not be judged is not shaded either."""
-    if result.standard is None:
-        return Entry(name, text, result)
-    return Entry(name, text, result, verifier.sentences(text), verifier.surprise(text))
+def explain(verifier: object, name: str, text: str, result: Result) -> Entry:
+    """A result holds all that the page shows, so the text is not read again."""
+    return Entry(name, text, result)
 
 
 def within_report_limit(documents: Iterable["Document"]) -> list["Document"]:
@@ -75,4 +71,5 @@ def write_report(path: Path | str, entries: Sequence[Entry]) -> None:
         placement=placement,
         perplexity_rows=perplexity_rows,
     )
-    Path(path).write_text(page, encoding="utf-8", errors="replace")  # JSON can hold a lone surrogate
+    with replacing(path) as unfinished:
+        unfinished.write_text(page, encoding="utf-8", errors="replace")  # JSON can hold a lone surrogate

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from verifier.cases import Case, Dataset, read_cases
 from verifier.chunks import chunks
+from verifier.documents.fields import CaseId
+from verifier.documents.jsonl import at_line, read_lines
 from verifier.errors import VerifierError
-from verifier.formats import SINGLES, CaseId
-from verifier.jsonl import at_line, read_lines
+from verifier.pan.cases import Case, Dataset, read_cases
+from verifier.pan.formats import SINGLES
 from verifier.shards import parquet
 
 

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import TextIO
 
 from verifier.errors import VerifierError
-from verifier.predict import Outcome
-from verifier.progress import progress, report
+from verifier.pan.predict import Tally
+from verifier.progress import progress, say
 from verifier.shards.worker import ScoredPart
 
 SCORES = "scores.jsonl"
 UNFINISHED = "scores.unfinished"
 
 
-def write_scores(folder: Path, parts: Iterable[ScoredPart], rows: int) -> Outcome:
+def write_scores(folder: Path, parts: Iterable[ScoredPart], rows: int) -> Tally:
     """`parts` is first asked for a part once the folder proves usable."""
     answers = faults = 0
     with _new_scores_file(folder) as file, progress("Scoring", rows) as advance:
@@ -24,11 +24,11 @@ def write_scores(folder: Path, parts: Iterable[ScoredPart], rows: int) -> Outcom
             file.writelines(json.dumps({"id": key, "score": score}) + "\n" for key, score in part.answers)
             file.flush()
             for fault in part.faults:
-                report(fault)
+                say(fault)
             answers += len(part.answers)
             faults += len(part.faults)
             advance(part.rows)
-    return Outcome(folder / SCORES, answers, faults)
+    return Tally(folder / SCORES, answers, faults)
 
 
 def _each_once(parts: Iterable[ScoredPart], rows: int) -> Iterator[ScoredPart]:

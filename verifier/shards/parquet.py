@@ -7,9 +7,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from verifier.documents.fields import quote
+from verifier.documents.jsonl import BadLine, Row
 from verifier.errors import VerifierError
-from verifier.formats import quote
-from verifier.jsonl import BadLine, Record
 
 _MAGIC = b"PAR1"
 _BATCH_ROWS = 64
@@ -37,7 +37,7 @@ def count_rows(path: Path) -> int:
         raise VerifierError(f"{path} is damaged or cut short; copy the Parquet file again.") from error
 
 
-def read_rows(path: Path) -> Iterator[Record | BadLine]:
+def read_rows(path: Path) -> Iterator[Row | BadLine]:
     """Rows count from 1."""
     number = 1
     try:
@@ -70,11 +70,11 @@ def _require_columns(path: Path, schema: pa.Schema) -> None:
             raise VerifierError(f'{path}: the column "{name}" is of type {kind}; make it {wanted}.')
 
 
-def _row(number: int, case_id: pa.Scalar, text: pa.Scalar) -> Record | BadLine:
+def _row(number: int, case_id: pa.Scalar, text: pa.Scalar) -> Row | BadLine:
     fields = {}
     try:
         fields["id"] = case_id.as_py()
-        return Record(number, fields | {"text": text.as_py()})
+        return Row(number, fields | {"text": text.as_py()})
     except UnicodeDecodeError:
         opening = json.dumps(fields | {"text": ""}).encode()  # a whole id is still answered
         return BadLine(number, "the id or the text is not UTF-8; write it as UTF-8", opening)

@@ -13,8 +13,8 @@ from typing import Any
 
 from verifier.chunks import CHUNK_CHARACTERS
 from verifier.errors import VerifierError
-from verifier.predict import Scorer
-from verifier.progress import report
+from verifier.pan.predict import Scorer
+from verifier.progress import say
 from verifier.shards.cluster import connected, plan_workers
 from verifier.shards.inputs import Shard, read_parts
 from verifier.shards.worker import ScoredPart, score_part
@@ -42,7 +42,7 @@ def score_on_ray(
         from ray.exceptions import RayError
 
         device, workers = plan_workers(ray.cluster_resources(), device, workers)
-        report(f"Workers on {device}: {workers}.")
+        say(f"Workers on {device}: {workers}.")
         try:
             for row in _job(shards, load, device, workers):
                 result = pickle.loads(row["part"])

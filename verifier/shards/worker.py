@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from verifier.documents.fields import CaseId
 from verifier.errors import VerifierError
-from verifier.formats import ABSTAIN, SINGLES, CaseId
-from verifier.predict import Scorer, score_cases
+from verifier.pan.formats import ABSTAIN, SINGLES
+from verifier.pan.predict import Scorer, score_cases
 from verifier.shards.inputs import Part
 
 

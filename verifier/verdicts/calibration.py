@@ -1,20 +1,18 @@
 """Scores of texts whose authors are known. Thresholds are read off them, for any rate that they allow."""
 
 import json
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel as Record
-from pydantic import Field, FiniteFloat, PositiveInt
+from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
 
 from verifier.errors import VerifierError
-from verifier.language import identify_language
-from verifier.verdicts.screening import BAND_EDGES, band_of, opening, why_not_prose
+from verifier.outputs import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+CALIBRATION_FILE = "calibration"  # in a model folder
 Basis = Literal["held-back sources", "held-out topics", "own writers"]
+Sources = dict[str, list[FiniteFloat]]
 _WRITERS: dict[Basis, str] = {
     "held-back sources": "human texts from sources that the detector was not trained on",
     "held-out topics": "human texts from the detector's own training sources, on topics kept out of training",
@@ -22,37 +20,50 @@ _WRITERS: dict[Basis, str] = {
 }
 
 
-class Band(Record, frozen=True):
-    """Log-odds that speak for texts from `shortest` characters up to the next band's."""
-
-    shortest: PositiveInt
-    human: dict[str, list[FiniteFloat]]  # by source
-    machine: list[FiniteFloat] = Field(default_factory=list)
+class HumanScores(BaseModel, frozen=True):
+    human: Sources
+    # Writers of other languages whom the threshold must spare too. They count toward no rate.
+    related: Sources = Field(default_factory=dict)
 
     @property
     def human_scores(self) -> list[float]:
         return [score for scores in self.human.values() for score in scores]
 
 
-class FamilyRecord(Record, frozen=True):
-    """How often the perplexity array named a family on held-out machine texts, and how often rightly."""
+class Band(HumanScores, frozen=True):
+    """Log-odds of texts of `shortest` characters."""
 
-    named: PositiveInt
-    right: int
+    shortest: PositiveInt
+    machine: list[FiniteFloat] = Field(default_factory=list)
 
 
-class Calibration(Record, frozen=True):
+class Passages(HumanScores, frozen=True):
+    """The strongest passage of each of many human documents of one length."""
+
+    characters: PositiveInt
+
+
+class Calibration(BaseModel, frozen=True, extra="allow"):
+    """For one language, with those for further languages in `others`."""
+
     format_version: int = FORMAT_VERSION
     model: str | None = None  # the fingerprint; None inside a model folder, whose checksums tie the two
     basis: Basis
     language: str
     bands: list[Band] = Field(min_length=1, repr=False)
-    families: dict[str, FamilyRecord] = Field(default_factory=dict, repr=False)
+    # The machine texts are held to the miss rate over this, since unfamiliar generators are missed more.
+    miss_margin: float = Field(default=2, ge=1, allow_inf_nan=False)
+    passages: Passages | None = Field(default=None, repr=False)
+    others: list["Calibration"] = Field(default_factory=list, repr=False)
 
     @property
     def writers(self) -> str:
         """Whom the false-alarm rate was measured on."""
         return _WRITERS[self.basis]
+
+    @property
+    def by_language(self) -> dict[str, "Calibration"]:
+        return {each.language: each for each in (self, *self.others)}
 
     @classmethod
     def load(cls, path: Path | str) -> "Calibration":
@@ -75,41 +86,5 @@ class Calibration(Record, frozen=True):
 
     def save(self, path: Path | str) -> None:
         """A failed write leaves an earlier file as it was."""
-        unfinished = Path(f"{path}.partial")
-        unfinished.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
-        unfinished.replace(path)
-
-
-def usable_texts(texts: Iterable[str]) -> tuple[str, list[str]]:
-    """The commonest language, and the distinct normalised texts in it that `check` would judge."""
-    languages = {text: identify_language(text) for text in texts if band_of(text)}
-    prose = {text: language for text, language in languages.items() if not why_not_prose(text, language)}
-    counts = Counter(prose.values())
-    commonest = max(counts, key=counts.__getitem__, default="en")
-    return commonest, [text for text, language in prose.items() if language == commonest]
-
-
-def calibrate_on_writers(
-    texts: Iterable[str], log_odds: Callable[[Sequence[str]], list[float]], own: Calibration, model: str
-) -> Calibration:
-    """Each text counts whole in its own band, and by its opening in each shorter one.
-
-    The machine side is the model's `own`, and only where that is in the same language.
-    """
-    language, usable = usable_texts(texts)
-    if not usable:
-        raise VerifierError(
-            f"No text is prose of at least {BAND_EDGES[0]} characters; give longer texts to calibrate on."
-        )
-    same_language = language == own.language
-    machine = {band.shortest: band.machine for band in own.bands if same_language}
-    bands = []
-    for edge in BAND_EDGES:
-        members = [
-            text if band_of(text) == edge else opening(text, edge) for text in usable if len(text) >= edge
-        ]
-        # Essays that open by quoting one prompt are one observation, not many.
-        scores = log_odds(list(dict.fromkeys(members)))
-        bands.append(Band(shortest=edge, human={"own": scores}, machine=machine.get(edge, [])))
-    families = own.families if same_language else {}
-    return Calibration(model=model, basis="own writers", language=language, bands=bands, families=families)
+        with replacing(path) as unfinished:
+            unfinished.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from math import ceil, floor
+from math import ceil, floor, inf
+from statistics import fmean
 
 from verifier.errors import VerifierError
 
@@ -30,17 +31,19 @@ def lower_threshold(scores: Sequence[float], rate: float) -> float:
     return -upper_threshold([-score for score in scores], rate)
 
 
-def miss_rate_with_margin(rate: float) -> float:
-    """What the calibration's machine texts are held to: unfamiliar generators are missed more often."""
-    return float(_exact(rate) / 2)
+def with_margin(rate: float, margin: float) -> float:
+    return float(_exact(rate) / Fraction(str(margin)))
 
 
-def threshold_with_margin(sources: Iterable[Sequence[float]], rate: float) -> float:
-    """The worst source's threshold, and at least that of all together, which carries the guarantee."""
-    groups = list(sources)
-    pool = [score for group in groups for score in group]
-    large = [group for group in groups if len(group) >= MIN_SOURCE_TEXTS]
-    return max(upper_threshold(scores, rate) for scores in [pool, *large])
+def worst_source_threshold(sources: Iterable[Sequence[float]], rate: float) -> float:
+    large = (scores for scores in sources if len(scores) >= MIN_SOURCE_TEXTS)
+    return max((upper_threshold(scores, rate) for scores in large), default=-inf)
+
+
+def tail_scale(scores: Sequence[float]) -> float:
+    """The mean excess of the highest tenth: for an exponential tail, the rise that cuts a rate by e."""
+    *highest, level = sorted(scores, reverse=True)[: len(scores) // 10 + 2]
+    return fmean(highest) - level if highest else 0.0
 
 
 def percent(rate: float) -> str:

@@ -1,18 +1,21 @@
-"""Holds a scored text to the thresholds for its length."""
+"""Holds a text's reading to the thresholds for its language and length."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 
+from verifier.detectors.interface import CleanText, Reading
 from verifier.errors import VerifierError
-from verifier.language import identify_language
-from verifier.verdicts import conformal
-from verifier.verdicts.calibration import Band, Calibration
-from verifier.verdicts.conformal import FALSE_ALARM_RATE, MISS_RATE, percent, texts_needed
-from verifier.verdicts.results import Family, Parts, Result, Standard, Verdict
+from verifier.verdicts.calibration import Calibration
+from verifier.verdicts.conformal import FALSE_ALARM_RATE, MISS_RATE
+from verifier.verdicts.passages import find_passages, strongest_passage
+from verifier.verdicts.prose import Prose
+from verifier.verdicts.results import Result, Verdict
 from verifier.verdicts.screening import why_not_prose
+from verifier.verdicts.shading import Alignment
+from verifier.verdicts.standards import Standard, Standards
 
-# A family is named only if training named it this often, and was right in this share of the cases.
-MIN_FAMILY_CASES = 20
-MIN_FAMILY_RELIABILITY = 0.8
+# A flagged text is `mixed` where its machine passages make up less than this: the more lenient share
+# for one that is flagged as a whole.
+MIXED_BELOW_SHARE, FLAGGED_MIXED_BELOW_SHARE = 0.85, 0.6
 
 
 class Judge:
@@ -23,106 +26,105 @@ class Judge:
         miss_rate: float = MISS_RATE,
     ) -> None:
         self.calibration, self.false_alarm_rate, self.miss_rate = calibration, false_alarm_rate, miss_rate
-        self.bands = sorted(calibration.bands, key=lambda band: band.shortest)
-        self._held_miss_rate = conformal.miss_rate_with_margin(miss_rate)
-        self._humans_needed = texts_needed(false_alarm_rate)
-        self._machines_needed = texts_needed(self._held_miss_rate)
-        self._refuse_unsupported_rates()
-        self._standards = {band.shortest: self._standard(band) for band in self.bands}
+        self._standards = {
+            language: Standards(its, false_alarm_rate, miss_rate)
+            for language, its in calibration.by_language.items()
+        }
+        # Format 1 was measured on whole documents, and its verdicts must stay.
+        self.skips_apparatus = calibration.format_version > 1
+        self._shortest = min(band.shortest for band in calibration.bands)
+        self._refuse_unsupported_rates(self._standards[calibration.language])
 
-    def _refuse_unsupported_rates(self) -> None:
+    def _refuse_unsupported_rates(self, standards: Standards) -> None:
         """At the default rates, a model trained on few texts still scores, and leaves all `undecided`."""
-        humans = max(len(band.human_scores) for band in self.bands)
+        humans = max(len(band.human_scores) for band in standards.bands)
         is_default = self.false_alarm_rate == FALSE_ALARM_RATE and self.calibration.model is None
-        if humans < self._humans_needed and not is_default:
-            raise VerifierError(f"{_sentence(self._too_few_humans(humans))}.")
-        machines = max(len(band.machine) for band in self.bands)
-        if machines < self._machines_needed and self.miss_rate != MISS_RATE:
-            raise VerifierError(f"{_sentence(self._too_few_machines(machines))}; choose a higher rate.")
+        if humans < standards.humans_needed and not is_default:
+            raise VerifierError(f"{_sentence(standards.too_few_humans(humans))}.")
+        machines = max(len(band.machine) for band in standards.bands)
+        if machines < standards.machines_needed and self.miss_rate != MISS_RATE:
+            raise VerifierError(f"{_sentence(standards.too_few_machines(machines))}; choose a higher rate.")
 
-    def _standard(self, band: Band) -> Standard | None:
-        """No verdict goes against the probability, and no score earns both. Each cap only lowers a rate."""
-        if len(band.human_scores) < self._humans_needed:
-            return None
-        machine_above = conformal.threshold_with_margin(band.human.values(), self.false_alarm_rate)
-        human_below = None
-        if len(band.machine) >= self._machines_needed:
-            human_below = min(conformal.lower_threshold(band.machine, self._held_miss_rate), 0.0)
-        return Standard(band, max(machine_above, 0.0), human_below)
+    def wants_reading(self, clean: CleanText) -> bool:
+        """In a language with no measured rate, a score could only mislead."""
+        if len(clean.text) < self._shortest:
+            return not all(map(clean.language.rules_out, self._standards))
+        return clean.language.code in self._standards
 
-    def judge(self, text: str, parts: Parts, perplexities: Mapping[str, float]) -> Result:
-        """`text` is normalised. `perplexities` lists the human author first."""
-        language = identify_language(text) if len(text) >= self.bands[0].shortest else None
-        standard = self._standard_for(text, language)
-        verdict, reason = (
-            ("undecided", standard) if isinstance(standard, str) else self._weigh(parts, standard)
-        )
-        return Result(
-            verdict=verdict,
-            reason=reason,
-            parts=parts,
-            perplexities=dict(perplexities),
-            closest_family=self._reliable_family(perplexities) if verdict == "machine" else None,
+    def judge(self, prose: Prose, reading: Reading | None) -> Result:
+        """`reading` was taken along the prose, if the judge `wants_reading`."""
+        clean = prose.clean
+        language = clean.language.code if len(clean.text) >= self._shortest else None
+        standard = self._standard_for(clean.text, language)
+        result = Result(
+            verdict="undecided",
+            reason=standard if isinstance(standard, str) else None,
+            parts=reading.parts if reading else None,
+            perplexities=reading.perplexities if reading else {},
             language=language,
-            words=len(text.split()),
+            words=len(clean.text.split()),
             false_alarm_rate=self.false_alarm_rate,
             miss_rate=self.miss_rate,
-            measured_on=self.calibration.writers,
-            standard=None if isinstance(standard, str) else standard,
+            measured_on=self.calibration.by_language.get(language or "", self.calibration).writers,
+            skipped=prose.skipped,
+            notes=prose.notes,
+        )
+        if isinstance(standard, str) or reading is None or language is None:
+            return result
+
+        alignment = Alignment.of(prose.given, clean.text)
+        is_flagged = reading.log_odds > standard.machine_above
+        strongest = strongest_passage(reading.along)
+        runs = []
+        if is_flagged or strongest > standard.passage_above:
+            # Once a text is accused, the question is only which of its passages.
+            bar = standard.doubt_above if strongest > standard.passage_above else 0.0
+            runs = find_passages(reading.along, alignment.edges, bar) or [range(len(alignment.spans))]
+        share = sum(map(alignment.characters, runs)) / len(clean.text)
+        if runs:
+            mixed_below = FLAGGED_MIXED_BELOW_SHARE if is_flagged else MIXED_BELOW_SHARE
+            is_mixed = strongest > standard.passage_above and share < mixed_below
+            verdict: Verdict = "mixed" if is_mixed else "machine"
+            reason = None
+        else:
+            reason = self._why_not_human(reading.log_odds, strongest, standard, self._standards[language])
+            verdict = "undecided" if reason else "human"
+        return replace(
+            result,
+            verdict=verdict,
+            reason=reason,
+            standard=standard,
+            machine_share=share,
+            passages=[alignment.passage(run, reading.along) for run in runs],
+            sentences=alignment.sentences(reading.along),
+            normalised=clean.text,
+            surprise=reading.surprise,
         )
 
     def _standard_for(self, text: str, language: str | None) -> Standard | str:
         """Or the reason that there is none."""
         if language is None:
-            return f"too short: {len(text)} characters, and a verdict needs {self.bands[0].shortest}"
+            return f"too short: {len(text)} characters, and a verdict needs {self._shortest}"
         if cause := why_not_prose(text, language):
             return f"not prose: {cause}"
-        if language != self.calibration.language:
+        if language not in self._standards:
             return (
-                f"no measured rate for its language: it reads as '{language}', "
-                f"and the calibration is for '{self.calibration.language}'"
+                f"no measured rate for its language: it reads as '{language}'; "
+                "run verifier calibrate on human texts in that language"
             )
-        band = next(band for band in reversed(self.bands) if band.shortest <= len(text))
-        lack = f"no measured rate for its length: {self._too_few_humans(len(band.human_scores))}"
-        return self._standards[band.shortest] or lack
+        return self._standards[language].at(len(text))
 
-    def _weigh(self, parts: Parts, standard: Standard) -> tuple[Verdict, str | None]:
-        if parts.log_odds > standard.machine_above:
-            return "machine", None
+    def _why_not_human(
+        self, log_odds: float, strongest: float, standard: Standard, standards: Standards
+    ) -> str | None:
         if standard.human_below is None:
-            lack = self._too_few_machines(len(standard.band.machine))
-            return "undecided", f"not flagged, but no measured miss rate: {lack}"
-        if parts.log_odds < standard.human_below:
-            return "human", None
-        return (
-            "undecided",
-            "between the thresholds: both people and machines write texts that score like this",
-        )
-
-    def _reliable_family(self, perplexities: Mapping[str, float]) -> Family | None:
-        name = closest_family(perplexities)
-        record = self.calibration.families.get(name)
-        if record is None or record.named < MIN_FAMILY_CASES:
-            return None
-        reliability = record.right / record.named
-        return Family(name, reliability) if reliability >= MIN_FAMILY_RELIABILITY else None
-
-    def _too_few_humans(self, count: int) -> str:
-        return (
-            f"a false-alarm rate of {percent(self.false_alarm_rate)} needs {self._humans_needed:,} human "
-            f"texts of like length, and the calibration has {count:,}; choose a higher rate, or run "
-            "verifier calibrate on more texts"
-        )
-
-    def _too_few_machines(self, count: int) -> str:
-        return (
-            f"a miss rate of {percent(self.miss_rate)} needs {self._machines_needed:,} machine texts of like "
-            f"length and language, and the calibration has {count:,}"
-        )
-
-
-def closest_family(perplexities: Mapping[str, float]) -> str:
-    return min(list(perplexities)[1:], key=perplexities.__getitem__)
+            lack = standards.too_few_machines(len(standard.band.machine))
+            return f"not flagged, but no measured miss rate: {lack}"
+        if log_odds >= standard.human_below:
+            return "between the thresholds: both people and machines write texts that score like this"
+        if strongest > standard.doubt_above:
+            return "one passage stands out, but no more than in some human documents of this length"
+        return None
 
 
 def _sentence(clause: str) -> str:

@@ -1,8 +1,8 @@
-"""Which normalised texts can be judged at all, and against which band of lengths."""
+"""Which normalised texts can be judged at all."""
 
 import regex
 
-# Each band's shortest text, in characters. The last band has no upper end.
+# The lengths, in characters, at which thresholds are measured. The last serves all longer texts.
 BAND_EDGES = (250, 600, 1200)
 
 _EXAMINED_CHARACTERS = 20_000
@@ -36,11 +36,6 @@ def why_not_prose(text: str, language: str) -> str | None:
     if language == "en" and len(_FUNCTION_WORD.findall(text)) < _MIN_FUNCTION_WORD_SHARE * len(text.split()):
         return "it is a list of words, not sentences"
     return None
-
-
-def band_of(text: str) -> int | None:
-    """The lower edge of the text's band, or None if it is too short for any."""
-    return max((edge for edge in BAND_EDGES if edge <= len(text)), default=None)
 
 
 def opening(text: str, characters: int) -> str:

@@ -1,0 +1,1 @@
+"""The MMD-MP paper's experiments, repeated."""

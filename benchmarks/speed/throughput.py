@@ -1,0 +1,171 @@
+"""Throughput beside other detectors and the machine's peak, start-up time, and peak memory."""
+
+import argparse
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import pandas as pd
+import torch
+from transformers import AutoModelForCausalLM
+
+from benchmarks.peers.networks import BINOCULARS, FAST_DETECTGPT, OPENAI, NeuralPeer
+from benchmarks.peers.peak import matrix_peak, operations
+from benchmarks.processes import measure, measure_predict
+from verifier.api import Verifier
+from verifier.pan.cases import Dataset
+from verifier.runtime.base_models import GPT2
+from verifier.runtime.hardware import Hardware, use_granted_cores
+from verifier.runtime.windows import cut_windows, tokenise
+
+Run = Callable[[Sequence[str]], object]
+PUBLISHED_AUTHORS = 13
+ROUNDS = 2
+# The published recipe is so slow that a usual turn would hold only a few words.
+RECIPE, RECIPE_TURNS = "published recipe", 6
+STOCK_START = "import torch, transformers; transformers.AutoModelForCausalLM.from_pretrained({!r})"
+
+
+def published_recipe(device: str, extractor: Run) -> Run:
+    """13 float32 GPT-2 passes and one of RoBERTa. One GPT-2 stands for all, as each takes as long."""
+    model, tokenizer = GPT2.network(AutoModelForCausalLM, use_cache=False).to(device), GPT2.tokenizer()
+
+    def run(texts: Sequence[str]) -> object:
+        for window in cut_windows(tokenizer, texts, model.config.n_positions):
+            ids = torch.from_numpy(window.tokens)[None].to(device)
+            for _ in range(PUBLISHED_AUTHORS):
+                model(ids, labels=ids).loss.item()
+        return extractor(texts)
+
+    return run
+
+
+def has_native_bfloat16(device: str) -> bool:
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    limited = torch.backends.cpu.get_cpu_capability() == "AVX2"
+    return not limited and any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16", "bf16")))
+
+
+def peers(hardware: Hardware) -> Iterator[tuple[str, Run]]:
+    """Each is loaded when its turn comes. Where bfloat16 is emulated, float32 is a peer's best."""
+    detector = NeuralPeer(OPENAI, hardware)
+    yield RECIPE, published_recipe(hardware.device, detector)
+    yield "OpenAI detector, float32", detector
+    zero_shot = {"Fast-DetectGPT": FAST_DETECTGPT, "Binoculars": BINOCULARS}
+    native = has_native_bfloat16(hardware.device)
+    for name, method in ({"OpenAI detector": OPENAI} | zero_shot).items():
+        yield f"{name}, {'' if native else 'emulated '}bfloat16", NeuralPeer(method, hardware, torch.bfloat16)
+        if name in zero_shot and not native:
+            yield f"{name}, float32", NeuralPeer(method, hardware)
+
+
+def seconds_for(run: Run, texts: Sequence[str]) -> float:
+    start = perf_counter()
+    run(texts)
+    return perf_counter() - start
+
+
+def first_words(texts: Sequence[str], count: int) -> list[str]:
+    """The leading texts, cut to `count` words in all, and short enough that each round gets one."""
+    sample, left = [], count
+    for text in texts:
+        if words := text.split()[: min(left, count // ROUNDS)]:
+            sample.append(" ".join(words))
+            left -= len(words)
+    return sample
+
+
+def sample_within(seconds: float, peer: Run, texts: Sequence[str]) -> list[str]:
+    """As much of `texts` as the peer reads in about `seconds`, judged from growing trials."""
+    count, available = 4 * ROUNDS, sum(len(text.split()) for text in texts)
+    peer(first_words(texts, ROUNDS))
+    while (taken := seconds_for(peer, first_words(texts, count))) < seconds / 6 and count < available:
+        count *= 3
+    return first_words(texts, max(ROUNDS, int(count * seconds / taken)))
+
+
+def race(name: str, verifier: Verifier, peer: Run, texts: Sequence[str]) -> dict[str, Any]:
+    """Both take turns on a share of the texts, so that a slow spell of the machine falls on both."""
+    tokens, ours = count_tokens(texts), verifier.score
+    seconds: dict[Run, float] = {ours: 0.0, peer: 0.0}
+    shares = [texts[turn::ROUNDS] for turn in range(ROUNDS)]
+    # A GPU picks its kernels when it first meets each shape.
+    warm_ups = shares if verifier.hardware.device == "cuda" else [[texts[0][:40]]]
+    for share, run in product(warm_ups, seconds):
+        run(share)
+    for share, run in product(shares, seconds):
+        seconds[run] += seconds_for(run, share)
+    return {
+        "peer": name,
+        "tokens": tokens,
+        "peer's tokens/s": tokens / seconds[peer],
+        "our tokens/s": tokens / seconds[ours],
+        "ratio": seconds[peer] / seconds[ours],
+    }
+
+
+def count_tokens(texts: Sequence[str]) -> int:
+    return sum(map(len, tokenise(GPT2.tokenizer(), texts)))
+
+
+def share_of_peak(verifier: Verifier, texts: Sequence[str]) -> str:
+    hardware = verifier.hardware
+    done = operations(lambda: verifier.score(texts), hardware)
+    rate, peak = done / seconds_for(verifier.score, texts), matrix_peak(hardware)
+    return (
+        f"Our linear layers do {done / count_tokens(texts) / 1e6:,.0f} million operations a token, padding "
+        f"included. Over the whole time of scoring that is {rate / 1e9:,.0f} billion a second, "
+        f"{rate / peak:.0%} of the {hardware.precision} matrix-product peak of {peak / 1e9:,.0f} billion."
+    )
+
+
+def command_line(texts: Sequence[str], long_words: int, options: Sequence[object]) -> pd.DataFrame:
+    words = " ".join(texts).split()
+    short = [{"text": " ".join(words[start : start + 35])} for start in range(0, 300 * 35, 35)]
+    long = words[:long_words]
+    costs = {
+        "`verifier --help`": measure(["-m", "verifier", "--help"])._replace(peak_gb=math.nan),
+        "importing transformers and loading GPT-2": measure(["-c", STOCK_START.format(str(GPT2.folder()))]),
+        "`predict`, one pair": measure_predict([{"text1": texts[0], "text2": texts[1]}], options),
+        "`predict`, 300 texts of 35 words": measure_predict(short, options),
+        f"`predict`, one text of {len(long):,} words": measure_predict([{"text": " ".join(long)}], options),
+    }
+    return pd.DataFrame(costs, index=["seconds", "CPU seconds", "peak GB"]).T
+
+
+@torch.no_grad()
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("dev", type=Path, help="a folder with pairs/news/dataset.jsonl")
+    parser.add_argument("--model", type=Path)
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--seconds", type=float, default=10, help="for which each peer is timed")
+    parser.add_argument("--long-words", type=int, default=50_000)
+    options = parser.parse_args()
+    texts = [text for case in Dataset.open(options.dev / "pairs" / "news") for text in case.texts]
+
+    passed_on = ["--device", options.device, *(["--model", options.model] if options.model else [])]
+    print(command_line(texts, options.long_words, passed_on).to_markdown(floatfmt=".2f"), end="\n\n")
+
+    use_granted_cores()
+    verifier = Verifier.load(options.model, options.device)
+    hardware, distinct = (
+        verifier.hardware,
+        list(dict.fromkeys(texts)),
+    )  # we read a repeated text only once
+    races = []
+    for name, peer in peers(hardware):
+        seconds = options.seconds * (RECIPE_TURNS if name == RECIPE else 1)
+        races.append(race(name, verifier, peer, sample_within(seconds, peer, distinct)))
+    instructions = torch.backends.cpu.get_cpu_capability()
+    print(f"{hardware.device}, {hardware.precision}, {torch.get_num_threads()} threads, {instructions}")
+    print(pd.DataFrame(races).to_markdown(index=False, floatfmt=".1f"), end="\n\n")
+    print(share_of_peak(verifier, sample_within(options.seconds / 2, verifier.score, distinct)))
+
+
+if __name__ == "__main__":
+    main()

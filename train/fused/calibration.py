@@ -1,0 +1,181 @@
+"""Fits the model's own calibration, for each language with enough unseen human texts for the default rate."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, repeat, zip_longest
+
+from verifier.detectors.fused.settings import Branch
+from verifier.detectors.interface import CleanText, Detector
+from verifier.normalise import normalise
+from verifier.progress import say
+from verifier.verdicts import calibrating, conformal
+from verifier.verdicts.calibrating import DOCUMENT_CHARACTERS, BySource, Read
+from verifier.verdicts.calibration import Band, Calibration, Passages, Sources
+from verifier.verdicts.conformal import FALSE_ALARM_RATE, MISS_RATE, percent, texts_needed
+from verifier.verdicts.screening import BAND_EDGES
+
+from ..data.samples import Sample
+from .plan import Plan
+
+# Enough texts for the default rate to rest on more than their highest score.
+MIN_HELD_BACK_HUMANS = 2 * texts_needed(FALSE_ALARM_RATE)
+MISS_MARGINS = (1, 1.25, 1.5, 2, 2.5, 3, 4)
+# The miss rate must hold for this share of the machine sources, each left out in turn.
+SOURCES_KEEPING_THE_MISS_RATE = 0.75
+MIN_MACHINE_SOURCES, MIN_MACHINE_SOURCE_TEXTS = 4, 20
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """The most texts to read in one language, as shares of the recipe's."""
+
+    humans: float  # for each band
+    machines: float
+    documents: float
+
+
+MAIN_SIZES, FOREIGN_SIZES = Sizes(0.025, 0.005, 0.007), Sizes(0.005, 0.001, 0.0017)
+
+
+@dataclass(frozen=True)
+class Unseen:
+    """One language's texts by source, in random order."""
+
+    held_back: BySource  # human
+    held_out: BySource  # human, from familiar sources
+    machine: BySource
+
+    @property
+    def is_unfamiliar(self) -> bool:
+        return _count(self.held_back, BAND_EDGES[-1]) >= MIN_HELD_BACK_HUMANS
+
+    @property
+    def human(self) -> BySource:
+        return self.held_back if self.is_unfamiliar else {**self.held_out, **self.held_back}
+
+
+def fit_calibration(plan: Plan, detector: Detector) -> Calibration:
+    rng, texts = random.Random(f"{plan.recipe.seed} calibration"), plan.recipe.texts
+    found = {branch: _unseen(split.held_back, split.held_out, rng) for branch, split in plan.splits.items()}
+    native = found[Branch.MAIN].get(plan.language) or Unseen({}, {}, {})
+    main = _calibration(plan.language, native, MAIN_SIZES, texts, detector.read)
+    needed = texts_needed(FALSE_ALARM_RATE)
+    foreign = {
+        language: unseen
+        for language, unseen in sorted(found.get(Branch.MULTILINGUAL, {}).items())
+        if language != plan.language and _count(unseen.human, BAND_EDGES[0]) >= needed
+    }
+    others = [
+        _calibration(code, unseen, FOREIGN_SIZES, texts, detector.read) for code, unseen in foreign.items()
+    ]
+    unfamiliar = {source for unseen in foreign.values() for source in unseen.held_back}
+    others = [_with_related(each, others, unfamiliar, main.miss_margin) for each in others]
+    calibration = main.model_copy(update={"others": others})
+    for each in calibration.by_language.values():
+        _describe(each)
+    return calibration
+
+
+def _unseen(held_back: Sequence[Sample], held_out: Sequence[Sample], rng: random.Random) -> dict[str, Unseen]:
+    groups: dict[str, dict[str, dict[str, list[CleanText]]]] = defaultdict(lambda: defaultdict(dict))
+    for part, samples in (("held_back", held_back), ("held_out", held_out)):
+        for sample in rng.sample(samples, len(samples)):
+            clean = CleanText(normalise(sample.text[: 2 * DOCUMENT_CHARACTERS]))
+            if calibrating.can_be_judged(clean):
+                side = groups[clean.language.code]["machine" if sample.is_machine else part]
+                side.setdefault(sample.source, []).append(clean)
+    return {code: Unseen(its["held_back"], its["held_out"], its["machine"]) for code, its in groups.items()}
+
+
+def _calibration(language: str, unseen: Unseen, sizes: Sizes, texts: int, read: Read) -> Calibration:
+    def scores(by_source: BySource, edge: int, share: float) -> Sources:
+        cut = {source: calibrating.openings(members, edge) for source, members in by_source.items()}
+        return calibrating.whole_scores(_in_turns(cut, share * texts), read)
+
+    machine = {edge: scores(unseen.machine, edge, sizes.machines) for edge in BAND_EDGES}
+    bands = [
+        Band(
+            shortest=edge,
+            human=scores(unseen.human, edge, sizes.humans),
+            machine=[*chain(*machine[edge].values())],
+        )
+        for edge in BAND_EDGES
+    ]
+    joined = {source: calibrating.documents(members) for source, members in unseen.human.items()}
+    strongest = calibrating.passage_scores(_in_turns(joined, sizes.documents * texts), read)
+    return Calibration(
+        basis="held-back sources" if unseen.is_unfamiliar else "held-out topics",
+        language=language,
+        bands=bands,
+        miss_margin=size_miss_margin(machine.values()),
+        passages=Passages(characters=DOCUMENT_CHARACTERS, human=strongest) if strongest else None,
+    )
+
+
+def size_miss_margin(bands: Iterable[Sources]) -> float:
+    """The least margin with which most sources keep the miss rate, under a threshold set without them."""
+    trials = [
+        (scores, [score for other, its in sources.items() if other != source for score in its])
+        for sources in bands
+        if len(sources) >= MIN_MACHINE_SOURCES
+        for source, scores in sources.items()
+        if len(scores) >= MIN_MACHINE_SOURCE_TEXTS
+    ]
+    if not trials:
+        return float(Calibration.model_fields["miss_margin"].default)
+
+    def keeps(margin: float, left_out: Sequence[float], rest: Sequence[float]) -> bool:
+        threshold = min(conformal.lower_threshold(rest, conformal.with_margin(MISS_RATE, margin)), 0)
+        return sum(score < threshold for score in left_out) <= MISS_RATE * len(left_out)
+
+    enough = SOURCES_KEEPING_THE_MISS_RATE * len(trials)
+    return next(
+        (m for m in MISS_MARGINS if sum(keeps(m, *trial) for trial in trials) >= enough), MISS_MARGINS[-1]
+    )
+
+
+def _with_related(
+    calibration: Calibration, all_foreign: Sequence[Calibration], unfamiliar: set[str], miss_margin: float
+) -> Calibration:
+    """A language has few sources of its own, so the unfamiliar writers of the others lend it their margin."""
+
+    def related(scores: Iterable[Sources]) -> Sources:
+        return {source: its for sources in scores for source, its in sources.items() if source in unfamiliar}
+
+    others = [each for each in all_foreign if each is not calibration]
+    bands = [
+        band.model_copy(update={"related": related(each.bands[index].human for each in others)})
+        for index, band in enumerate(calibration.bands)
+    ]
+    passages = calibration.passages and calibration.passages.model_copy(
+        update={"related": related(each.passages.human for each in others if each.passages)}
+    )
+    margin = max(calibration.miss_margin, miss_margin)
+    return calibration.model_copy(update={"bands": bands, "passages": passages, "miss_margin": margin})
+
+
+def _in_turns(by_source: Mapping[str, Iterable[CleanText]], count: float) -> BySource:
+    """Equal shares of the sources, as far as each goes."""
+    named = (zip(repeat(source), members) for source, members in sorted(by_source.items()))
+    chosen: dict[str, list[CleanText]] = defaultdict(list)
+    for source, clean in islice(filter(None, chain.from_iterable(zip_longest(*named))), max(1, round(count))):
+        chosen[source].append(clean)
+    return chosen
+
+
+def _count(by_source: BySource, characters: int) -> int:
+    return sum(len(clean.text) >= characters for members in by_source.values() for clean in members)
+
+
+def _describe(calibration: Calibration) -> None:
+    say(f"Verdicts in '{calibration.language}' are calibrated on {calibration.basis}.")
+    needed = texts_needed(FALSE_ALARM_RATE)
+    lack = f"; undecided, since a false-alarm rate of {percent(FALSE_ALARM_RATE)} needs {needed} human texts"
+    for band in calibration.bands:
+        humans = len(band.human_scores)
+        say(
+            f"From {band.shortest:,} characters: {humans:,} human and {len(band.machine):,} machine texts"
+            f"{lack if humans < needed else ''}."
+        )

@@ -1,0 +1,1 @@
+"""The interface of a detector, and a package for each recipe."""

@@ -1,0 +1,80 @@
+"""The feature extractor f̂ of Eq. 2: RoBERTa's hidden states, averaged over each window."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from verifier.runtime.base_models import Pretrained
+from verifier.runtime.hardware import Hardware
+from verifier.runtime.precision import lower_precision, measure_profile
+from verifier.runtime.windows import Batch, Framing, TextMeans, Window, run_texts, stretch_means
+
+
+@dataclass(frozen=True)
+class ExtractorSettings:
+    base: Pretrained
+    layers: tuple[int, ...]  # read, counting from 1; those above the last are never loaded
+    window_tokens: int = 126
+
+
+class Extractor(nn.Module):
+    """Starts as the untouched base model in float32."""
+
+    def __init__(self, settings: ExtractorSettings, hardware: Hardware) -> None:
+        super().__init__()
+        self.settings, self.hardware = settings, hardware
+        self.tokenizer = settings.base.tokenizer()
+        network = settings.base.encoder(max(settings.layers))
+        self.network = network.to(hardware.device)
+        config = network.config
+        self.framing = Framing((config.bos_token_id,), (config.eos_token_id,), config.pad_token_id)
+        self.feature_size: int = config.hidden_size * len(settings.layers)
+
+    def merge_lora(self, lora: Mapping[str, Tensor]) -> None:
+        """Adds `NAME.up @ NAME.down` to each named layer, so that tuning costs nothing when scoring."""
+        for name in {key.rpartition(".")[0] for key in lora}:
+            weight = self.network.get_parameter(f"{name}.weight")
+            weight += (lora[f"{name}.up"].double() @ lora[f"{name}.down"].double()).to(weight)
+
+    def measure_profile(self, texts: Sequence[str]) -> dict[str, Tensor]:
+        return measure_profile(self.network, lambda: list(self.read(texts)))
+
+    def lower_precision(self, profile: Mapping[str, Tensor]) -> None:
+        lower_precision(self.network, profile, self.hardware.precision)
+
+    def token_states(self, batch: Batch) -> list[Tensor]:
+        """One [windows, length, width] tensor for each layer that is read."""
+        states = self.network(batch.ids, attention_mask=batch.mask, output_hidden_states=True).hidden_states
+        return [states[layer] for layer in self.settings.layers]
+
+    def forward(self, batch: Batch) -> Tensor:
+        """[windows, feature_size]"""
+        return self.window_features(batch, self.token_states(batch))
+
+    def window_features(self, batch: Batch, states: Sequence[Tensor]) -> Tensor:
+        weights = (batch.mask / batch.mask.sum(1, keepdim=True))[..., None]
+        return torch.cat([(layer * weights).sum(1) for layer in states], dim=1)
+
+    def stretch_features(self, batch: Batch, states: Sequence[Tensor]) -> Tensor:
+        """[stretches, feature_size], window after window. Each stretch was read with all of its window."""
+        is_own = batch.mask[:, 2:]  # of the places between the first and the last
+        return torch.cat([stretch_means(batch.windows, layer[:, 1:-1][is_own]) for layer in states], dim=1)
+
+    def read_states(self, texts: Sequence[str]) -> Iterator[tuple[Batch, list[Tensor]]]:
+        """A batch at a time, in no set order."""
+        size = self.settings.window_tokens
+        return run_texts(self.token_states, self.tokenizer, texts, size, self.framing, self.hardware)
+
+    def read(self, texts: Sequence[str]) -> Iterator[tuple[Sequence[Window], Tensor]]:
+        """Windows and their features."""
+        for batch, states in self.read_states(texts):
+            yield batch.windows, self.window_features(batch, states)
+
+    def text_features(self, texts: Sequence[str]) -> Tensor:
+        """[texts, feature_size]: the mean over each text's tokens."""
+        means = TextMeans(len(texts), self.feature_size, self.hardware.device)
+        for windows, features in self.read(texts):
+            means.add(windows, features)
+        return means.result()

@@ -1,0 +1,1 @@
+"""The default recipe: a perplexity signal and a kernel signal, fused."""

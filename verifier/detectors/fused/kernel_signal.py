@@ -1,0 +1,62 @@
+"""The second signal: an extractor, its deep kernel, and each text's distances to the reference sets."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from verifier.detectors.extractor import Extractor, ExtractorSettings
+from verifier.detectors.fused.phi import PooledPhi
+from verifier.detectors.fused.reference import SETS, References
+from verifier.mmd.kernel import DeepKernel
+from verifier.runtime.folder import Tensors
+from verifier.runtime.hardware import Hardware
+from verifier.runtime.windows import Stretches, TextMeans, TextStretches, token_ends
+
+# A model folder's files for one signal, in the order of the constructor's arguments.
+FILES = ("lora", "extractor-profile", "kernel", "references")
+
+
+class KernelSignal:
+    """The base model is fetched and loaded on first use."""
+
+    def __init__(
+        self,
+        settings: ExtractorSettings,
+        hardware: Hardware,
+        lora: Tensors,
+        profile: Tensors,
+        kernel: Tensors,
+        references: Tensors,
+    ) -> None:
+        self.settings, self.hardware, self.lora, self.profile = settings, hardware, lora, profile
+        self.feature_size = references[SETS[0]].shape[1]
+        deep_kernel = DeepKernel(PooledPhi(self.feature_size), q_bandwidth=1.0)
+        deep_kernel.load_state_dict(kernel)
+        self.references = References(deep_kernel.eval().to(hardware.device), references)
+
+    @cached_property
+    def extractor(self) -> Extractor:
+        extractor = Extractor(self.settings, self.hardware)
+        extractor.merge_lora(self.lora)
+        extractor.lower_precision(self.profile)
+        return extractor
+
+    @torch.no_grad()
+    def read(self, texts: Sequence[str], along: bool = False) -> tuple[Tensor, list[Stretches]]:
+        """[texts, 2] distances, each the mean over a text's windows; `along` it, those of its stretches."""
+        extractor, distances = self.extractor, self.references.distances
+        means, stretches = TextMeans(len(texts), len(SETS), self.hardware.device), TextStretches(len(texts))
+        for batch, states in extractor.read_states(texts):
+            means.add(batch.windows, distances(extractor.window_features(batch, states)))
+            if along:
+                stretches.add(batch.windows, distances(extractor.stretch_features(batch, states)))
+        if not along:
+            return means.result(), []
+        return means.result(), stretches.result([token_ends(extractor.tokenizer, text) for text in texts])
+
+    @torch.no_grad()
+    def kernel_matrix(self, sentences: Sequence[str]) -> Tensor:
+        matrix: Tensor = self.references.kernel(self.extractor.text_features(sentences))
+        return matrix.cpu()

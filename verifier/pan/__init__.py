@@ -1,0 +1,1 @@
+"""PAN's cases, answers and metrics."""

@@ -1,0 +1,111 @@
+"""Pretrained networks, named by hub id and revision or by a local folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from safetensors import SafetensorError
+from tokenizers import Tokenizer
+from transformers import AutoConfig, AutoModel
+from transformers.utils import logging as transformers_logging
+
+from verifier.errors import VerifierError
+
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """`name` is a hub id where there is a `revision`, and a local folder where there is none."""
+
+    name: str
+    revision: str | None = None
+
+    def folder(self) -> Path:
+        """The folder that holds the weights. The network is used only for a file that is not cached."""
+        if self.revision is None:
+            return Path(self.name)
+        files = [self._fetch(file) for file in FILES]
+        return files[0].parent
+
+    def _fetch(self, file: str) -> Path:
+        cached = try_to_load_from_cache(self.name, file, revision=self.revision)
+        if isinstance(cached, str):
+            return Path(cached)
+        try:
+            return Path(hf_hub_download(self.name, file, revision=self.revision))
+        except Exception as error:  # the hub client lets its HTTP library's errors through
+            raise VerifierError(
+                f"The base model {self.name} is not on this machine and could not be downloaded "
+                f"({type(error).__name__}); run `verifier fetch` once with access to huggingface.co."
+            ) from error
+
+    def tokenizer(self) -> Tokenizer:
+        path = self.folder() / "tokenizer.json"
+        try:
+            tokenizer: Tokenizer = Tokenizer.from_file(str(path))
+        except Exception as error:  # tokenizers raises plain Exception
+            raise self._damaged(error) from error
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        tokenizer.encode_special_tokens = True  # a typed "</s>" is text
+        return tokenizer
+
+    def network(self, architecture: Any = AutoModel, **overrides: Any) -> Any:
+        """The frozen float32 network. `overrides` change its configuration, such as its depth."""
+        try:
+            with _quiet_transformers():
+                network = architecture.from_pretrained(
+                    self.folder(),
+                    dtype=torch.float32,
+                    use_safetensors=True,
+                    local_files_only=True,
+                    trust_remote_code=False,
+                    **overrides,
+                )
+        except (OSError, SafetensorError) as error:
+            raise self._damaged(error) from error
+        return network.eval().requires_grad_(False)
+
+    def encoder(self, depth: int) -> Any:
+        """The first `depth` layers of a RoBERTa or a ModernBERT, with no head."""
+        try:
+            config = AutoConfig.from_pretrained(self.folder(), local_files_only=True, trust_remote_code=False)
+        except (OSError, ValueError) as error:
+            raise self._damaged(error) from error
+        if config.model_type == "modernbert":
+            return self.network(num_hidden_layers=depth, layer_types=config.layer_types[:depth])
+        return self.network(num_hidden_layers=depth, add_pooling_layer=False)
+
+    def _damaged(self, error: Exception) -> VerifierError:
+        return VerifierError(
+            f"The base model in {self.folder()} cannot be loaded ({error}); "
+            "if it is damaged, restore it, or delete a downloaded copy and run `verifier fetch`."
+        )
+
+
+GPT2 = Pretrained("openai-community/gpt2", "607a30d783dfa663caf39e06633721c8d4cfcd7e")
+DISTILGPT2 = Pretrained("distilbert/distilgpt2", "2290a62682d06624634c1f46a6ad5be0f47f38aa")
+OPENAI_DETECTOR = Pretrained(
+    "openai-community/roberta-base-openai-detector", "6cba99c003b711c7fe94f8a3aa2be35a792cb6fa"
+)
+MODERNBERT = Pretrained("answerdotai/ModernBERT-base", "8949b909ec900327062f0ebf497f51aef5e6f0c8")
+XLM_ROBERTA = Pretrained("FacebookAI/xlm-roberta-base", "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089")
+
+
+@contextmanager
+def _quiet_transformers() -> Iterator[None]:
+    """We drop heads and layers on purpose, which transformers would report at length."""
+    verbosity, bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+        if bars:
+            transformers_logging.enable_progress_bar()

@@ -1,0 +1,125 @@
+"""Swaps a network's linear layers for low-precision ones, leaving everything else in float32.
+
+A few channels of GPT-2 and RoBERTa sit far from zero or swing widely, and would swamp the rest once
+rounded. So each layer's input is centred and rescaled by a *profile*, measured once at training.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+
+import torch
+from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
+
+from verifier.runtime.hardware import Precision
+
+# AVX2 adds two byte products in 16 bits, which overflows unless the weights keep to 7 bits.
+WEIGHT_LEVELS = 63
+INPUT_LEVELS = 127
+ZERO_POINT = 128
+
+
+class Int8Product:
+    """rows @ weight.T on oneDNN's integer kernels.
+
+    Each row has a scale of its own and integer sums are exact, so no row depends on its batch.
+    """
+
+    def __init__(self, weight: Tensor) -> None:
+        self.scales = weight.abs().amax(1).clamp_min(1e-12) / WEIGHT_LEVELS
+        levels = (weight / self.scales[:, None]).round_().to(torch.int8).contiguous()
+        self.packed = torch.ops.onednn.qlinear_prepack(levels, None)
+        self.zero_points = torch.zeros(len(weight), dtype=torch.long)
+
+    def __call__(self, rows: Tensor, bias: Tensor) -> Tensor:
+        """Overwrites `rows`."""
+        step = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
+        step = step.clamp_min_(1e-20).div_(INPUT_LEVELS)
+        # The half makes the cast round to nearest.
+        levels = rows.mul_(step.reciprocal()).add_(ZERO_POINT + 0.5).to(torch.uint8)
+        product: Tensor = torch.ops.onednn.qlinear_pointwise(
+            levels, 1.0, ZERO_POINT, self.packed, self.scales, self.zero_points,
+            None, 1.0, 0, torch.float32, "none", [], "",
+        )  # fmt: skip
+        return torch.addcmul(bias, product, step, out=product)
+
+
+class Int8Linear(nn.Module):
+    def __init__(self, weight: Tensor, bias: Tensor, profile: Tensor) -> None:
+        super().__init__()
+        centre, spread = profile
+        # SmoothQuant (Xiao et al., 2023): inputs and weights share each channel's range evenly.
+        weight_spread = weight.abs().amax(0).clamp_min(1e-6)
+        self.gain = (weight_spread / spread.clamp_min(spread.median() / 4)).sqrt()
+        self.offset = -centre * self.gain
+        self.bias = _centred_bias(weight, bias, centre)
+        self.product = Int8Product(weight / self.gain)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows = torch.addcmul(self.offset, inputs.reshape(-1, inputs.shape[-1]), self.gain)
+        return self.product(rows, self.bias).view(*inputs.shape[:-1], -1)
+
+
+class Bfloat16Linear(nn.Module):
+    def __init__(self, weight: Tensor, bias: Tensor, profile: Tensor) -> None:
+        super().__init__()
+        self.centre = nn.Buffer(profile[0].to(weight.device))
+        self.weight = nn.Buffer(weight.bfloat16())
+        self.bias = nn.Buffer(_centred_bias(weight, bias, self.centre))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return nn.functional.linear((inputs - self.centre).bfloat16(), self.weight) + self.bias
+
+
+LinearFactory = Callable[[Tensor, Tensor, Tensor], nn.Module]
+LINEARS: Mapping[Precision, LinearFactory] = {"int8": Int8Linear, "bfloat16": Bfloat16Linear}
+
+
+def measure_profile(network: nn.Module, run: Callable[[], object]) -> dict[str, Tensor]:
+    """The mean and the standard deviation of each linear layer's input channels while `run` runs."""
+    sums: dict[str, Tensor] = {}
+
+    def recorder(name: str) -> Callable[[nn.Module, tuple[Tensor, ...]], None]:
+        def record(_: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+            rows = inputs[0].flatten(0, -2).double()
+            moments = torch.stack([(rows**power).sum(0) for power in range(3)])
+            sums[name] = sums.get(name, 0) + moments
+
+        return record
+
+    hooks = [layer.register_forward_pre_hook(recorder(name)) for name, layer in _linear_layers(network)]
+    with torch.no_grad():
+        run()
+    for hook in hooks:
+        hook.remove()
+    profile = {}
+    for name, (count, total, squares) in sums.items():
+        mean = total / count
+        profile[name] = torch.stack([mean, (squares / count - mean**2).clamp_min(1e-12).sqrt()]).float().cpu()
+    return profile
+
+
+def lower_precision(
+    network: nn.Module,
+    profile: Mapping[str, Tensor],
+    precision: Precision,
+    linears: Mapping[Precision, LinearFactory] = LINEARS,
+) -> None:
+    """Replaces, in place, each layer that `profile` names."""
+    if precision == "float32":
+        return
+    for name, layer_profile in profile.items():
+        layer = network.get_submodule(name)
+        weight = layer.get_parameter("weight").data
+        weight = weight.T if isinstance(layer, Conv1D) else weight
+        bias = weight.new_zeros(len(weight)) if layer.bias is None else layer.get_parameter("bias").data
+        network.set_submodule(name, linears[precision](weight, bias, layer_profile))
+
+
+def _linear_layers(network: nn.Module) -> Iterator[tuple[str, nn.Module]]:
+    return ((name, layer) for name, layer in network.named_modules() if isinstance(layer, nn.Linear | Conv1D))
+
+
+def _centred_bias(weight: Tensor, bias: Tensor, centre: Tensor) -> Tensor:
+    # In float64 the result does not depend on how many threads share the sum.
+    shift = torch.cat([rows.double() @ centre.double() for rows in weight.split(1024)])
+    return (bias + shift).float()
