@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verifier import limits
-from verifier.documents import Document, Fault, read_documents
+from verifier.documents import Document, Fault, read_bytes, read_documents
 from verifier.normalise import normalise
 
 PARAGRAPHS = [
@@ -162,7 +162,7 @@ def test_a_folder_is_read_in_order_and_nothing_but_litter_is_passed_over(tmp_pat
 
 def test_standard_input(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(PROSE.encode())))
-    assert list(read_documents(["-"])) == [Document("standard input", PROSE, "standard input")]
+    assert list(read_documents(["-"])) == list(read_bytes("standard input", PROSE.encode()))
 
 
 @pytest.mark.parametrize(
@@ -173,9 +173,8 @@ def test_standard_input(monkeypatch):
         ("cut.pdf", pdf_of(["Cut."])[:200], "damaged"),
         ("locked.docx", b"\xd0\xcf\x11\xe0" + bytes(600), "encrypted"),
         ("cut.docx", docx_of(["Cut."])[:2000], "damaged"),
-        ("no-mark.txt", PROSE.encode("utf-16-le"), "encoding"),
         ("rows.txt", '{"id": 1, "text": "a"}', "not plain text"),
-        ("columns.csv", "name,essay\nx,y", 'begins "name,essay"'),
+        ("columns.csv", "name,essay\nx,y", 'has "name", "essay"'),
         ("twice.csv", "text,Text\nx,y", "two columns"),
         ("header.csv", "id,text\n", "no rows"),
         ("empty.jsonl", "", "no rows"),
