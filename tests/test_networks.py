@@ -1,5 +1,7 @@
 """Each fast path against the plain one."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -20,6 +22,7 @@ from verifier.detectors.fused.authorial import (
 )
 from verifier.detectors.fused.language_model import LanguageModel, LanguageModelSettings
 from verifier.runtime import windows
+from verifier.runtime.cores import on_each_core
 from verifier.runtime.folder import ModelFolder
 from verifier.runtime.hardware import Hardware, choose_hardware
 from verifier.runtime.precision import Int8Linear
@@ -179,3 +182,21 @@ def test_the_stored_svm_matches_scikit_learn():
     standard = StandardScaler().fit_transform(features.double().numpy())
     expected = SVC().fit(standard, labels.numpy()).decision_function(standard)
     np.testing.assert_allclose(fit_svm(features, labels).margin(features), expected, atol=1e-4)
+
+
+def test_cores_with_batches_of_their_own_give_the_same_readings(toy_model):
+    texts, threads = [toy_text("alpha", seed, seed) for seed in range(1, 40, 3)], torch.get_num_threads()
+    alone, shared = (
+        Verifier(ModelFolder.open(toy_model), replace(choose_hardware("cpu"), workers=workers))
+        for workers in (1, 3)
+    )
+    assert logit(shared.score(texts)) == pytest.approx(logit(alone.score(texts)), abs=1e-3)
+    assert [token.bits for token in shared.surprise(texts[-1])] == pytest.approx(
+        [token.bits for token in alone.surprise(texts[-1])], abs=1e-3
+    )
+    assert torch.get_num_threads() == threads
+
+
+def test_a_failure_on_one_core_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        list(on_each_core(lambda number: 1 / (number - 20), range(50), 2))

@@ -1,7 +1,7 @@
 """The neural peers. They are stock transformers until `lower` is called, and read every token."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -43,7 +43,10 @@ BINOCULARS = Method(
 
 class NeuralPeer:
     def __init__(self, method: Method, hardware: Hardware, dtype: torch.dtype = torch.float32) -> None:
-        self.method, self.hardware = method, hardware
+        self.method, self.hardware = (
+            method,
+            replace(hardware, workers=1),
+        )  # threaded as their authors run them
         self.tokenizer = method.bases[0].tokenizer()
         architecture = AutoModelForCausalLM if method.statistics else AutoModelForSequenceClassification
         self.networks: Any = nn.ModuleList(
@@ -74,8 +77,6 @@ class NeuralPeer:
         for name, layer in list(self.networks.named_modules()):
             if isinstance(layer, NewGELUActivation):
                 self.networks.set_submodule(name, nn.GELU("tanh"))  # the same function in one kernel
-            if isinstance(layer, nn.Linear) and layer.bias is None:
-                layer.bias = nn.Parameter(layer.weight.new_zeros(layer.out_features), False)
             if name.endswith("lm_head"):
                 # Softmax ignores a shared shift, and without it GPT-2's logits are too large to round.
                 layer.weight = nn.Parameter(layer.weight - layer.weight.mean(0), False)

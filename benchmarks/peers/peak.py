@@ -9,7 +9,7 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from verifier.runtime.hardware import Hardware
-from verifier.runtime.precision import ZERO_POINT, Int8Product
+from verifier.runtime.precision import Int8Product
 
 SIZES = {"cpu": (512, 1024, 2048), "cuda": (4096, 8192)}
 TRIALS = 10
@@ -41,9 +41,6 @@ def _square_product(size: int, hardware: Hardware) -> Callable[[], object]:
     if hardware.precision == "int8":
         layer, levels = Int8Product(weight), torch.randint(256, weight.shape, dtype=torch.uint8)
         # The kernel alone: calling `layer` would time the rounding of its input too.
-        return lambda: torch.ops.onednn.qlinear_pointwise(
-            levels, 1.0, ZERO_POINT, layer.packed, layer.scales, layer.zero_points,
-            None, 1.0, 0, torch.float32, "none", [], "",
-        )  # fmt: skip
+        return lambda: layer.of_levels(levels)
     weight = weight.to(getattr(torch, hardware.precision))
     return lambda: (weight @ weight.T)[0, 0].item()  # reading a value waits for a GPU

@@ -3,6 +3,7 @@
 import argparse
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from time import perf_counter
@@ -114,7 +115,8 @@ def count_tokens(texts: Sequence[str]) -> int:
 
 def share_of_peak(verifier: Verifier, texts: Sequence[str]) -> str:
     hardware = verifier.hardware
-    done = operations(lambda: verifier.score(texts), hardware)
+    counted = Verifier(verifier.folder, replace(hardware, workers=1))  # the counter sees one thread
+    done = operations(lambda: counted.score(texts), hardware)
     rate, peak = done / seconds_for(verifier.score, texts), matrix_peak(hardware)
     return (
         f"Our linear layers do {done / count_tokens(texts) / 1e6:,.0f} million operations a token, padding "

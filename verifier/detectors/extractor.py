@@ -1,7 +1,8 @@
 """The feature extractor f̂ of Eq. 2: RoBERTa's hidden states, averaged over each window."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -10,6 +11,8 @@ from verifier.runtime.base_models import Pretrained
 from verifier.runtime.hardware import Hardware
 from verifier.runtime.precision import lower_precision, measure_profile
 from verifier.runtime.windows import Batch, Framing, TextMeans, Window, run_texts, stretch_means
+
+Kept = TypeVar("Kept")
 
 
 @dataclass(frozen=True)
@@ -62,15 +65,20 @@ class Extractor(nn.Module):
         is_own = batch.mask[:, 2:]  # of the places between the first and the last
         return torch.cat([stretch_means(batch.windows, layer[:, 1:-1][is_own]) for layer in states], dim=1)
 
-    def read_states(self, texts: Sequence[str]) -> Iterator[tuple[Batch, list[Tensor]]]:
-        """A batch at a time, in no set order."""
-        size = self.settings.window_tokens
-        return run_texts(self.token_states, self.tokenizer, texts, size, self.framing, self.hardware)
+    def read_states(
+        self, texts: Sequence[str], keep: Callable[[Batch, Sequence[Tensor]], Kept]
+    ) -> Iterator[tuple[Batch, Kept]]:
+        """What `keep` makes of each batch's `token_states`, in no set order."""
+
+        def run(batch: Batch) -> Kept:
+            return keep(batch, self.token_states(batch))
+
+        return run_texts(run, self.tokenizer, texts, self.settings.window_tokens, self.framing, self.hardware)
 
     def read(self, texts: Sequence[str]) -> Iterator[tuple[Sequence[Window], Tensor]]:
         """Windows and their features."""
-        for batch, states in self.read_states(texts):
-            yield batch.windows, self.window_features(batch, states)
+        for batch, features in self.read_states(texts, self.window_features):
+            yield batch.windows, features
 
     def text_features(self, texts: Sequence[str]) -> Tensor:
         """[texts, feature_size]: the mean over each text's tokens."""

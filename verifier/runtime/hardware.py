@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import joblib
@@ -24,6 +24,8 @@ class Hardware:
     softmax_rows: int = 32  # tokens whose logits are summarised at once, while they are in the cache
     # Windows are padded to a multiple of this, and share a batch only with windows of the same padded length.
     length_step: int = 8
+    # Batches that run at once, each on one core. It changes no result, so it is no part of a stage's key.
+    workers: int = field(default=1, repr=False, compare=False)
 
 
 def _multiply(hardware: Hardware) -> None:
@@ -56,9 +58,14 @@ def choose_hardware(device: str = "auto", trial: Callable[[Hardware], object] = 
 
 def use_granted_cores() -> None:
     """PyTorch and tokenizers count the host's cores; a container may be granted far fewer."""
-    cores = min(joblib.cpu_count(), torch.get_num_threads())
+    cores = _granted_cores()
     torch.set_num_threads(cores)
     os.environ.setdefault("RAYON_NUM_THREADS", str(cores))
+
+
+def _granted_cores() -> int:
+    cores: int = min(joblib.cpu_count(), torch.get_num_threads())
+    return cores
 
 
 def _cpu() -> Hardware:
@@ -66,7 +73,7 @@ def _cpu() -> Hardware:
         "AVX2",
         "AVX512",
     )
-    return Hardware("cpu", "int8" if has_int8_kernels else "float32")
+    return Hardware("cpu", "int8" if has_int8_kernels else "float32", workers=_granted_cores())
 
 
 def _gpu() -> Hardware:

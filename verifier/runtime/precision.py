@@ -34,13 +34,17 @@ class Int8Product:
         """Overwrites `rows`."""
         step = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
         step = step.clamp_min_(1e-20).div_(INPUT_LEVELS)
-        # The half makes the cast round to nearest.
-        levels = rows.mul_(step.reciprocal()).add_(ZERO_POINT + 0.5).to(torch.uint8)
+        # The half makes the cast round to nearest. Only by way of int16 is it vectorised.
+        levels = rows.mul_(step.reciprocal()).add_(ZERO_POINT + 0.5).to(torch.int16).to(torch.uint8)
+        product = self.of_levels(levels)
+        return torch.addcmul(bias, product, step, out=product)
+
+    def of_levels(self, levels: Tensor) -> Tensor:
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, ZERO_POINT, self.packed, self.scales, self.zero_points,
             None, 1.0, 0, torch.float32, "none", [], "",
         )  # fmt: skip
-        return torch.addcmul(bias, product, step, out=product)
+        return product
 
 
 class Int8Linear(nn.Module):
@@ -76,13 +80,12 @@ LINEARS: Mapping[Precision, LinearFactory] = {"int8": Int8Linear, "bfloat16": Bf
 
 def measure_profile(network: nn.Module, run: Callable[[], object]) -> dict[str, Tensor]:
     """The mean and the standard deviation of each linear layer's input channels while `run` runs."""
-    sums: dict[str, Tensor] = {}
+    moments: dict[str, list[Tensor]] = {name: [] for name, _ in _linear_layers(network)}
 
     def recorder(name: str) -> Callable[[nn.Module, tuple[Tensor, ...]], None]:
         def record(_: nn.Module, inputs: tuple[Tensor, ...]) -> None:
             rows = inputs[0].flatten(0, -2).double()
-            moments = torch.stack([(rows**power).sum(0) for power in range(3)])
-            sums[name] = sums.get(name, 0) + moments
+            moments[name].append(torch.stack([(rows**power).sum(0) for power in range(3)]))
 
         return record
 
@@ -92,7 +95,9 @@ def measure_profile(network: nn.Module, run: Callable[[], object]) -> dict[str, 
     for hook in hooks:
         hook.remove()
     profile = {}
-    for name, (count, total, squares) in sums.items():
+    for name in filter(moments.get, moments):
+        # Sorted, since batches on different cores finish in no set order.
+        count, total, squares = torch.stack(moments[name]).sort(0).values.sum(0)
         mean = total / count
         profile[name] = torch.stack([mean, (squares / count - mean**2).clamp_min(1e-12).sqrt()]).float().cpu()
     return profile

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 from math import ceil
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from verifier.chunks import chunks
+from verifier.runtime.cores import on_each_core
 from verifier.runtime.hardware import Hardware
 
 Result = TypeVar("Result")
@@ -132,22 +133,37 @@ def run_batches(
     def padded_length(window: Window) -> int:
         return ceil(framing.length(window) / hardware.length_step) * hardware.length_step
 
-    batch_tokens = hardware.batch_tokens
-    for length, group in groupby(sorted(windows, key=padded_length, reverse=True), key=padded_length):
-        waiting, done = list(group), 0
+    # A single text is spread over the cores too.
+    batch_tokens = min(hardware.batch_tokens, ceil(sum(map(padded_length, windows)) / hardware.workers))
+
+    def batches(waiting: Sequence[Window], length: int) -> Iterator[Batch]:
+        done = 0
         while done < len(waiting):
             batch = framing.batch(
                 waiting[done : done + max(1, batch_tokens // length)], hardware.device, length
             )
-            try:
-                result = run(batch)
-            except torch.OutOfMemoryError:
-                if len(batch.windows) == 1:
-                    raise
-                batch_tokens = batch.ids.numel() // 2
-                continue
             done += len(batch.windows)
+            yield batch
+
+    def run_or_halve(batch: Batch) -> Iterator[tuple[Batch, Result]]:
+        nonlocal batch_tokens
+        try:
+            result = run(batch)
+        except torch.OutOfMemoryError:
+            if len(batch.windows) == 1:
+                raise
+            batch_tokens = batch.ids.numel() // 2
+        else:
             yield batch, result
+            return
+        for smaller in batches(batch.windows, batch.ids.shape[1]):
+            yield from run_or_halve(smaller)
+
+    groups = groupby(sorted(windows, key=padded_length, reverse=True), key=padded_length)
+    every_batch = (batch for length, group in groups for batch in batches(list(group), length))
+    if hardware.workers > 1:
+        return on_each_core(run, every_batch, hardware.workers)
+    return chain.from_iterable(map(run_or_halve, every_batch))
 
 
 class TextMeans:

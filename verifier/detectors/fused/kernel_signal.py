@@ -48,10 +48,13 @@ class KernelSignal:
         """[texts, 2] distances, each the mean over a text's windows; `along` it, those of its stretches."""
         extractor, distances = self.extractor, self.references.distances
         means, stretches = TextMeans(len(texts), len(SETS), self.hardware.device), TextStretches(len(texts))
-        for batch, states in extractor.read_states(texts):
-            means.add(batch.windows, distances(extractor.window_features(batch, states)))
+        poolings = [extractor.window_features, extractor.stretch_features][: 1 + along]
+        for batch, found in extractor.read_states(
+            texts, lambda *read: [distances(pool(*read)) for pool in poolings]
+        ):
+            means.add(batch.windows, found[0])
             if along:
-                stretches.add(batch.windows, distances(extractor.stretch_features(batch, states)))
+                stretches.add(batch.windows, found[1])
         if not along:
             return means.result(), []
         return means.result(), stretches.result([token_ends(extractor.tokenizer, text) for text in texts])

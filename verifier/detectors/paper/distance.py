@@ -1,6 +1,7 @@
 """MMD-MP as published: the deep kernel on every token of a sentence, and Eq. 11 averaged over a text."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import torch
 from torch import Tensor, nn
@@ -29,7 +30,7 @@ class SentenceKernel:
     """The untouched extractor under an untrained deep kernel, until weights are loaded into `kernel`."""
 
     def __init__(self, extractor: ExtractorSettings, projection: int, hardware: Hardware) -> None:
-        self.extractor = Extractor(extractor, hardware)
+        self.extractor = Extractor(extractor, replace(hardware, workers=1))  # φ needs the cores too
         width = self.extractor.feature_size
         self.kernel = DeepKernel(
             PublishedPhi(SENTENCE_TOKENS, width, projection),
