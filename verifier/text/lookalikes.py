@@ -1,11 +1,14 @@
 """Repairs look-alike letters in Latin-script text, and leaves words of other scripts alone."""
 
+import unicodedata
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 
 import disarm
 import regex
+
+from verifier.text.words import WORD
 
 # Letters that no reader can tell from Latin ones. disarm's table is far looser (б, π, μ, ø).
 _TWINS = dict(
@@ -17,18 +20,22 @@ _TWINS = dict(
 )
 
 # The phonetic blocks belong to the Latin script, but are a common source of disguises.
-_FOREIGN = regex.compile(r"(?V1)[[\p{L}--\p{Latin}--\p{Common}]Ɩǀ\u0250-\u02af\u1d00-\u1d2b]")
-_WORD = regex.compile(r"(\p{L}[\p{L}\p{M}]*)")
+_FOREIGN = regex.compile(
+    r"(?V1)[[\p{L}--\p{Latin}--\p{Common}]Ɩǀ\u0250-\u02af\u1d00-\u1d2b\ua730\ua731\ua7af]"
+)
+_SMALL_CAPITAL = regex.compile("LATIN LETTER SMALL CAPITAL ([A-Z])")
 _MARKS = regex.compile(r"\p{M}")
 
 
-def repair_lookalikes(text: str) -> str:
+def repair_lookalikes(text: str, characters: set[str]) -> str:
     """Put back the Latin letters of a text that is mostly in Latin script, however many were swapped."""
-    foreign = {letter for letter in set(text) if _is_foreign(letter)}
+    foreign = set(filter(_is_foreign, characters))
+    if {"ə", "ş"} <= characters:  # Azerbaijani
+        foreign.remove("ə")
     lookalikes = set(filter(_latin_for, foreign))
     if not lookalikes:
         return text
-    pieces = _WORD.split(text)
+    pieces = WORD.split(text)
     words = pieces[1::2]
     counts = Counter(words)
     with_latin = {word for word in counts if not foreign.issuperset(_MARKS.sub("", word))}
@@ -55,6 +62,7 @@ def _is_disguised(word: str, lookalikes: set[str]) -> bool:
     return word[1:].islower() and not lookalikes.isdisjoint(word[1:-1])
 
 
+@lru_cache(maxsize=2**14)
 def _is_foreign(letter: str) -> bool:
     return not letter.isascii() and _FOREIGN.match(letter) is not None
 
@@ -64,6 +72,8 @@ def _latin_for(letter: str) -> str:
     """The Latin letter that `letter` resembles, or the empty string."""
     if letter in _TWINS:
         return _TWINS[letter]
+    if small_capital := _SMALL_CAPITAL.fullmatch(unicodedata.name(letter, "")):
+        return small_capital[1].lower()
     latin = disarm.normalize_confusables(letter)
     if len(latin) != 1 or not (latin.isascii() and latin.isalpha()):
         return ""

@@ -1,27 +1,58 @@
 """Removes Markdown marks and keeps the words. List numbers stay, as they do in the corpus."""
 
 import re
+from functools import cache
+
+from markdown_it import MarkdownIt
 
 # Every span is bounded, so an opening mark that never closes costs constant time.
 _FENCE = re.compile(r"```+(?:[a-z+]{1,12}(?=[\r\n]))?")
-_SPANS = (
-    re.compile(r"!?\[([^\[\]]{1,300})\]\((?:https?:|mailto:|[/#])[^()\s]{0,500}\)"),
-    re.compile(r"`(?<![`\w]`)([^`]{1,200})`(?![`\w])"),
-    re.compile(r"_(?<!\w_)_?([^\W_][^_]{0,300})__?(?!\w)"),
-    re.compile(r"~~(?<!~~~)([^~\s][^~]{0,300})~~(?!~)"),
-)
+_SPANS = {
+    "`": re.compile(r"`(?<![`\w]`)([^`]{1,200})`(?![`\w])"),
+    "_": re.compile(r"_(?<!\w_)_?([^\W_][^_]{0,300})__?(?!\w)"),
+    "~": re.compile(r"~~(?<!~~~)([^~\s][^~]{0,300})~~(?!~)"),
+}
 _FREE_STANDING_MARK = re.compile(r"[#•](?<!\S.)(?:(?<=•)|#{1,5})(?!\S)")
 _RULE = re.compile(r"[-=_]{3,}|\|[-:| ]+")
 _LEADING_MARKS = re.compile(r"(?:(?:[-+>]|#{1,6})(?:\s+|$))++")
 
+# A few short settings. An essay between two rules is not front matter.
+FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+)[ \t]*\r?\n(?=[\w-]+ ?[:=])"
+    r"(?:(?:[\w-]+ ?[:=]|[ \t]+\S|- |#|(?=\r?\n))[^\n]{0,250}\n){1,40}?(?:\1|\.\.\.)[ \t]*(?:\r?\n|\Z)"
+)
+# What plain prose never holds: a link's target or definition, and an editor's escapes. LaTeX's are not here.
+_LINK = re.compile(r"\](?:\(<?(?:[a-z]+:|[\w%-]*[./#])|: *\n? *<?(?:[a-z]+:|[\w.-]*[./#])\S)")
+_ESCAPE = re.compile(r"\\(?:(?<=[\w)]\\)[.!](?!\S)|(?<!\S\\)[-+>#=*](?!\S)|\[\d+\\\]|\*\\\*|_\\_)")
+_FOOTNOTE_MARK = re.compile(r"\[\^\w{1,20}\]:?")
+
 
 def strip_markdown(text: str) -> str:
-    lines = _FENCE.sub("", text).splitlines()
-    text = " ".join(_without_block_marks([line.strip() for line in lines]))
-    text = _FREE_STANDING_MARK.sub("", text.replace("*", ""))
-    for span in _SPANS:
-        text = span.sub(r"\1", text)
+    if front_matter := FRONT_MATTER.match(text):
+        text = text[front_matter.end() :]
+    if ("]" in text and _LINK.search(text)) or ("\\" in text and _ESCAPE.search(text)):
+        text = _without_links_and_escapes(_FOOTNOTE_MARK.sub("", text))
+    lines = (_FENCE.sub("", text) if "`" in text else text).splitlines()
+    text = " ".join(_without_block_marks([line.strip() for line in lines])).replace("*", "")
+    if "#" in text or "•" in text:
+        text = _FREE_STANDING_MARK.sub("", text)
+    for mark, span in _SPANS.items():
+        if mark in text:
+            text = span.sub(r"\1", text)
     return text
+
+
+def _without_links_and_escapes(text: str) -> str:
+    blocks = (block.children for block in _parser().parse(text) if block.children)
+    return "\n\n".join("".join(each.content for each in spans if each.type != "image") for spans in blocks)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    """It leaves block marks alone: CommonMark would take a wrapped "- " or "2. " for a list."""
+    parser = MarkdownIt("zero").enable(["reference", "link", "image", "autolink", "escape", "backticks"])
+    parser.validateLink = lambda url: True  # type: ignore[method-assign]  # nothing is rendered
+    return parser
 
 
 def _without_block_marks(lines: list[str]) -> list[str]:
