@@ -1,5 +1,8 @@
 """Pretrained networks, named by hub id and revision or by a local folder."""
 
+import errno
+import hashlib
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -7,7 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import (
+    constants,
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+    try_to_load_from_cache,
+)
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel
@@ -16,6 +25,8 @@ from transformers.utils import logging as transformers_logging
 from verifier.errors import VerifierError
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_DISK_FAULTS = ("ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EACCES", "EPERM", "ENOTDIR", "EEXIST", "EIO")
+_SHA256_DIGITS = 64
 
 
 @dataclass(frozen=True)
@@ -32,16 +43,51 @@ class Pretrained:
         files = [self._fetch(file) for file in FILES]
         return files[0].parent
 
+    def repair(self) -> list[str]:
+        """Downloads again each file that differs from the hub's checksum, and returns their names."""
+        damaged = [file for file in FILES if not self._is_intact(file)] if self.revision else []
+        for file in damaged:
+            with self._reaching_the_hub(f"has a damaged {file}, which could not be downloaded again"):
+                hf_hub_download(self.name, file, revision=self.revision, force_download=True)
+            if not self._is_intact(file):
+                raise VerifierError(
+                    f"{self._fetch(file)} is still damaged after a new download; check disk and proxy."
+                )
+        return damaged
+
     def _fetch(self, file: str) -> Path:
         cached = try_to_load_from_cache(self.name, file, revision=self.revision)
         if isinstance(cached, str):
             return Path(cached)
-        try:
+        with self._reaching_the_hub("is not on this machine and could not be downloaded"):
             return Path(hf_hub_download(self.name, file, revision=self.revision))
+
+    def _is_intact(self, file: str) -> bool:
+        path = self._fetch(file)
+        if path.is_symlink() and path.readlink().parent.name == "blobs":
+            expected = path.readlink().name  # the cache names a blob by its checksum
+        else:
+            with self._reaching_the_hub("is a plain copy, whose checksums could not be downloaded"):
+                expected = str(get_hf_file_metadata(hf_hub_url(self.name, file, revision=self.revision)).etag)
+        # The hub gives SHA-256 for large files, and git's own hash for the others.
+        is_large = len(expected) == _SHA256_DIGITS
+        digest = hashlib.sha256() if is_large else hashlib.sha1(b"blob %d\0" % path.stat().st_size)
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, lambda: digest).hexdigest() == expected
+
+    @contextmanager
+    def _reaching_the_hub(self, problem: str) -> Iterator[None]:
+        try:
+            yield
         except Exception as error:  # the hub client lets its HTTP library's errors through
+            if cause := _disk_fault(error):
+                raise VerifierError(
+                    f"The base model {self.name} cannot be saved in {constants.HF_HUB_CACHE} ({cause}); "
+                    "mend that, or set HF_HUB_CACHE to another folder."
+                ) from error
             raise VerifierError(
-                f"The base model {self.name} is not on this machine and could not be downloaded "
-                f"({type(error).__name__}); run `verifier fetch` once with access to huggingface.co."
+                f"The base model {self.name} {problem} ({type(error).__name__}); "
+                "run `verifier fetch` once with access to huggingface.co."
             ) from error
 
     def tokenizer(self) -> Tokenizer:
@@ -82,10 +128,8 @@ class Pretrained:
         return self.network(num_hidden_layers=depth, add_pooling_layer=False)
 
     def _damaged(self, error: Exception) -> VerifierError:
-        return VerifierError(
-            f"The base model in {self.folder()} cannot be loaded ({error}); "
-            "if it is damaged, restore it, or delete a downloaded copy and run `verifier fetch`."
-        )
+        remedy = "`verifier fetch` checks and repairs it" if self.revision else "restore it if it is damaged"
+        return VerifierError(f"The base model in {self.folder()} cannot be loaded ({error}); {remedy}.")
 
 
 GPT2 = Pretrained("openai-community/gpt2", "607a30d783dfa663caf39e06633721c8d4cfcd7e")
@@ -95,6 +139,13 @@ OPENAI_DETECTOR = Pretrained(
 )
 MODERNBERT = Pretrained("answerdotai/ModernBERT-base", "8949b909ec900327062f0ebf497f51aef5e6f0c8")
 XLM_ROBERTA = Pretrained("FacebookAI/xlm-roberta-base", "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089")
+
+
+def _disk_fault(error: Exception) -> str | None:
+    """By its words, since the hub's downloader for large files is written in Rust and sets no errno."""
+    causes = (os.strerror(getattr(errno, name)) for name in _DISK_FAULTS)
+    is_local = isinstance(error, OSError | RuntimeError)
+    return next((cause for cause in causes if is_local and cause in str(error)), None)
 
 
 @contextmanager
