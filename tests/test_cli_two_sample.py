@@ -1,10 +1,14 @@
 import json
+from pathlib import Path
 
 import pytest
+from made_up import GERMAN, PROSE
 from toy import toy_text
 from typer.testing import CliRunner
 
+from verifier import Verifier
 from verifier.cli import app
+from verifier.detectors.fused.settings import Branch
 from verifier.errors import VerifierError
 from verifier.train.data.corpus import read_corpora
 
@@ -47,12 +51,23 @@ def test_an_unreadable_file_is_named_and_counted(run, collections):
     assert "photo.png" in result.stderr
 
 
-def test_single_documents_come_with_a_warning(run, tmp_path):
+def test_one_document_a_side_is_refused(run, tmp_path):
     path = tmp_path / "one.txt"
     path.write_text(" ".join(f"The ferry left the harbour at {hour} that day." for hour in range(6)))
     result = run(path, path)
-    assert json.loads(result.stdout)["permuted"] == "sentences"
-    assert "too small" in result.stderr
+    assert "at least 4 documents" in str(result.exception)
+    assert not result.stdout
+
+
+def test_each_language_is_read_by_its_own_branch(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parent / "formats" / "2")
+    verifier = Verifier.load("default", "cpu")
+    kernels = verifier.model.detector.signals.kernels
+    english, german = [PROSE, PROSE[:300]], [GERMAN, GERMAN[:150]]
+    matrix = verifier.kernel_matrix([english[0], german[0], english[1], german[1]])
+    assert matrix[::2, ::2].equal(kernels[Branch.MAIN].kernel_matrix(english))
+    assert matrix[1::2, 1::2].equal(kernels[Branch.MULTILINGUAL].kernel_matrix(german))
+    assert not matrix[::2, 1::2].any()
 
 
 def test_a_missing_collection_is_named(run, collections, tmp_path):

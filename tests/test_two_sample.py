@@ -1,7 +1,9 @@
 from random import Random
+from unittest.mock import ANY
 
 import pytest
 import torch
+from made_up import GERMAN, PROSE
 
 from verifier import two_sample
 from verifier.errors import VerifierError
@@ -10,7 +12,7 @@ from verifier.two_sample import Side, compare, usable_sentences
 
 def numeric_kernel(sentences):
     """Here a sentence is a number, written out."""
-    points = torch.tensor([float(sentence) for sentence in sentences])
+    points = torch.tensor([float(sentence.text) for sentence in sentences])
     return (-(points[:, None] - points).square()).exp()
 
 
@@ -35,8 +37,8 @@ def test_different_collections_differ():
     a, b = collection(Random(0), 9), collection(Random(1), 14, centre=6)
     result = compare([*a, []], iter(b), numeric_kernel)
     assert (result.differ, result.p_value, result.permuted) == (True, 0.001, "documents")
-    assert result.a == Side(10, 1, 9, sum(map(len, a)))
-    assert result.b == Side(14, 0, 14, sum(map(len, b)))
+    assert result.a == Side(10, 1, 9, sum(map(len, a)), ANY)
+    assert result.b == Side(14, 0, 14, sum(map(len, b)), ANY)
 
 
 def test_level_holds_on_clustered_collections_that_are_sampled_down(monkeypatch):
@@ -57,7 +59,7 @@ def test_the_sample_is_seeded_and_drawn_from_the_whole_collection(monkeypatch):
     documents, seen = [[str(number)] for number in range(1000)], []
 
     def recording(sentences):
-        seen.append([int(sentence) for sentence in sentences])
+        seen.append([int(sentence.text) for sentence in sentences])
         return numeric_kernel(sentences)
 
     for seed in (0, 0, 1):
@@ -66,9 +68,15 @@ def test_the_sample_is_seeded_and_drawn_from_the_whole_collection(monkeypatch):
     assert min(seen[0]) < 200 and max(seen[0]) > 800
 
 
-def test_single_documents_are_compared_by_sentence():
-    result = compare([["0", "0.1"] * 3], [["5", "5.1"] * 4], numeric_kernel)
-    assert (result.permuted, result.differ) == ("sentences", True)
+def test_each_sentence_has_the_language_of_its_document():
+    def recording(sentences):
+        seen.extend(sentence.language.code for sentence in sentences if sentence.text == "Hm.")
+        return torch.eye(len(sentences))
+
+    english, german, seen = [PROSE, "Hm."], [GERMAN, "Hm."], []
+    result = compare([english, german] * 2, [english, german, german] * 2, recording)
+    assert (result.a.languages, result.b.languages) == ({"en": 2, "de": 2}, {"en": 2, "de": 4})
+    assert sorted(seen) == ["de"] * 6 + ["en"] * 4
 
 
 @pytest.mark.parametrize(
@@ -77,7 +85,8 @@ def test_single_documents_are_compared_by_sentence():
         ([["1", "2"]] * 3, [["1", "2"]] * 3, 0.05, "below 0.1,.*at least 4 documents"),
         ([["1", "2"]], [["1", "2"]] * 5, 0.05, "1 and 5 usable documents"),
         ([["1", "2"]] * 4, [["1", "2"]] * 4, 0.001, "at least 7 documents"),
-        ([["1", "2"]], [["1", "2", "3"]], 0.05, "2 and 3 usable sentences"),
+        ([["1", "2"] * 50], [["3", "4"] * 50], 0.99, "1 and 1 usable documents"),
+        ([[PROSE]] * 5, [[GERMAN]] * 4 + [[PROSE]], 0.05, "A has 5 in en; B has 4 in de, 1 in en"),
         ([["1"]], [[], []], 0.05, "B holds no sentence"),
         ([["1"]], [["1"]], 0.0001, "The level"),
         ([["1"]], [["1"]], float("nan"), "The level"),

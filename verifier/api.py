@@ -130,9 +130,9 @@ class Verifier:
         [(clean, reading)] = self._read(_prepare_all([text]), along=True)
         return tokens_of(clean.text, reading.surprise)
 
-    def kernel_matrix(self, sentences: Sequence[str]) -> Tensor:
-        """The deep kernel between all normalised, non-empty `sentences`: [n, n]."""
-        return self.model.kernel_matrix(sentences)
+    def kernel_matrix(self, sentences: Sequence[str | CleanText]) -> Tensor:
+        """The deep kernel between all normalised, non-empty `sentences`, each in its language: [n, n]."""
+        return self.model.kernel_matrix([CleanText(s) if isinstance(s, str) else s for s in sentences])
 
     def _read(self, texts: Iterable[CleanText], along: bool = False) -> Iterator[tuple[CleanText, Reading]]:
         """A chunk at a time, so that memory stays flat."""

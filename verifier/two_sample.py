@@ -1,6 +1,7 @@
 """Tests whether two collections of text come from one distribution."""
 
 import heapq
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -9,6 +10,7 @@ from typing import Literal
 import torch
 from torch import Tensor
 
+from verifier.detectors.interface import CleanText
 from verifier.errors import VerifierError
 from verifier.mmd.permutation import LEVEL, PERMUTATIONS, mmd_test, smallest_p_value
 from verifier.normalise import normalise
@@ -17,9 +19,12 @@ from verifier.text.sentences import MIN_WORDS, split_sentences
 # The kernel matrix is quadratic, so larger collections are sampled.
 MAX_DOCUMENTS = 200  # a side
 MAX_SENTENCES = 2000  # in all
+# Of each side, so much must be matched by documents in the same language on the other.
+MIN_SHARED_LANGUAGE = 0.5
+_UNKNOWN = "und"  # too short to tell, so it matches any language
 
 Sentences = Sequence[str]  # one document
-KernelMatrix = Callable[[Sentences], Tensor]
+KernelMatrix = Callable[[Sequence[CleanText]], Tensor]
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,7 @@ class Side:
     documents_too_short: int  # with no sentence of MIN_WORDS words
     documents_tested: int
     sentences_tested: int
+    languages: dict[str, int]  # of the documents tested
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,7 @@ class Comparison:
     p_value: float
     level: float
     mmd_squared: float
-    permuted: Literal["documents", "sentences"]
+    permuted: Literal["documents"]
     permutations: int
     seed: int
     a: Side
@@ -57,41 +63,37 @@ def compare(
 ) -> Comparison:
     """Algorithm 2 on two collections of documents, each document given as its sentences.
 
-    Whole documents are permuted. With one document a side only sentences can be, and since those are
-    not independent, that p-value is too small.
+    Whole documents are permuted, since the sentences of one are not independent.
     """
     if not 1 / (PERMUTATIONS + 1) <= level < 1:
         raise VerifierError(f"The level is {level}; choose one from {1 / (PERMUTATIONS + 1)} to below 1.")
     random = Random(seed)
     first, first_read, first_too_short = _draw_documents(a, "A", random)
     second, second_read, second_too_short = _draw_documents(b, "B", random)
-    # One cap for both sides, or a document's length would give its side away.
-    cap = MAX_SENTENCES // (len(first) + len(second))
-    first, second = (
-        [_draw_sentences(document, cap, random) for document in side] for side in (first, second)
-    )
-    documents = first + second
-    n, m = sum(map(len, first)), sum(map(len, second))
+    _require_enough(len(first), len(second), level)
+    wholes = [CleanText(" ".join(document)) for document in first + second]
+    languages = _languages(wholes[: len(first)]), _languages(wholes[len(first) :])
+    _require_shared_language(*languages)
 
-    permuted: Literal["documents", "sentences"] = "documents" if len(documents) > 2 else "sentences"
-    if permuted == "documents":
-        _require_enough(len(first), len(second), permuted, level)
-        groups = torch.tensor([index for index, document in enumerate(documents) for _ in document])
-    else:
-        _require_enough(n, m, permuted, level)
-        groups = None
-    matrix = kernel_matrix([sentence for document in documents for sentence in document])
+    # One cap for both sides, or a document's length would give its side away.
+    cap = MAX_SENTENCES // len(wholes)
+    documents = [_draw_sentences(document, cap, random) for document in first + second]
+    n, m = sum(map(len, documents[: len(first)])), sum(map(len, documents[len(first) :]))
+    groups = torch.tensor([index for index, document in enumerate(documents) for _ in document])
+    matrix = kernel_matrix(
+        [whole.part(each) for whole, document in zip(wholes, documents, strict=True) for each in document]
+    )
     outcome = mmd_test(matrix, n, groups=groups, seed=random.getrandbits(32))
     return Comparison(
         differ=outcome.rejects(level),
         p_value=outcome.p_value,
         level=level,
         mmd_squared=outcome.statistic,
-        permuted=permuted,
+        permuted="documents",
         permutations=outcome.permutations,
         seed=seed,
-        a=Side(first_read, first_too_short, len(first), n),
-        b=Side(second_read, second_too_short, len(second), m),
+        a=Side(first_read, first_too_short, len(first), n, dict(languages[0].most_common())),
+        b=Side(second_read, second_too_short, len(second), m, dict(languages[1].most_common())),
     )
 
 
@@ -120,11 +122,26 @@ def _draw_sentences(document: Sentences, cap: int, random: Random) -> Sentences:
     return document if len(document) <= cap else random.sample(document, cap)
 
 
-def _require_enough(first: int, second: int, units: str, level: float) -> None:
+def _require_enough(first: int, second: int, level: float) -> None:
     smallest = smallest_p_value(first, second)
     if smallest > level:
         needed = next(count for count in range(2, MAX_DOCUMENTS) if smallest_p_value(count, count) <= level)
         raise VerifierError(
-            f"With {first} and {second} usable {units}, the p-value cannot fall below {smallest:.2g}, so no "
-            f"difference could show at level {level}; give at least {needed} {units} a side."
+            f"With {first} and {second} usable documents, the p-value cannot fall below {smallest:.2g}, so "
+            f"no difference could show at level {level}; give at least {needed} documents a side."
+        )
+
+
+def _languages(documents: Sequence[CleanText]) -> Counter[str]:
+    return Counter(each.language.code if each.language.plausible else _UNKNOWN for each in documents)
+
+
+def _require_shared_language(a: Counter[str], b: Counter[str]) -> None:
+    shares = {code: (a[code] / a.total(), b[code] / b.total()) for code in a | b}
+    shared = sum(sum(both) if code == _UNKNOWN else min(both) for code, both in shares.items())
+    if shared < MIN_SHARED_LANGUAGE:
+        first, second = (", ".join(f"{n} in {code}" for code, n in side.most_common(3)) for side in (a, b))
+        raise VerifierError(
+            f"The collections are mostly in different languages (A has {first}; B has {second}), so they "
+            "would differ whoever wrote them; compare collections in one language."
         )

@@ -12,6 +12,7 @@ from torch import Tensor
 from benchmarks.mmd.paragraphs import SEEN, SENTENCES, load_paragraphs
 from benchmarks.mmd.populations import trained_kernel
 from benchmarks.tables import markdown
+from verifier.detectors.interface import CleanText
 from verifier.mmd.objectives import MMD_MP
 from verifier.train.data.samples import HUMAN
 from verifier.two_sample import compare
@@ -20,23 +21,18 @@ LEVELS = (0.01, 0.05, 0.1)
 FEWEST_DOCUMENTS, MOST_DOCUMENTS = 10, 30  # a side
 
 
-def p_values(matrix: Tensor, seed: int) -> dict[str, float]:
+def p_value(matrix: Tensor, seed: int) -> float:
     """One split, into sides of unequal sizes. A sentence goes by the number of its row in `matrix`."""
 
-    def kernel_matrix(sentences: Sequence[str]) -> Tensor:
-        rows = torch.tensor([int(sentence) for sentence in sentences])
+    def kernel_matrix(sentences: Sequence[CleanText]) -> Tensor:
+        rows = torch.tensor([int(sentence.text) for sentence in sentences])
         return matrix[rows][:, rows]
 
     random = Random(f"split {seed}")
     pool = [[str(start + row) for row in range(SENTENCES)] for start in range(0, len(matrix), SENTENCES)]
     random.shuffle(pool)
     n, m = (random.randint(FEWEST_DOCUMENTS, MOST_DOCUMENTS) for _ in "AB")
-    sides = pool[:n], pool[n : n + m]
-    merged = ([[sentence for document in side for sentence in document]] for side in sides)
-    return {
-        "documents permuted": compare(*sides, kernel_matrix, seed=seed).p_value,
-        "sentences permuted": compare(*merged, kernel_matrix, seed=seed).p_value,
-    }
+    return compare(pool[:n], pool[n : n + m], kernel_matrix, seed=seed).p_value
 
 
 def main() -> None:
@@ -48,7 +44,7 @@ def main() -> None:
     human, machine = paragraphs.training[HUMAN].flatten(0, 1), paragraphs.machine_sentences(len(SEEN))
     kernel = trained_kernel(MMD_MP, human, machine, seed=0)
     matrix = kernel(paragraphs.test[HUMAN].flatten(0, 1)).detach()
-    results = pd.DataFrame(p_values(matrix, seed) for seed in range(arguments.splits))
+    results = pd.DataFrame({"two-sample": [p_value(matrix, seed) for seed in range(arguments.splits)]})
     table = pd.DataFrame({f"level {level:.0%}": (results <= level).mean() for level in LEVELS})
     table.loc["standard error of an exact test"] = [(x * (1 - x) / len(results)) ** 0.5 for x in LEVELS]
     print(markdown(table.map("{:.1%}".format), "splits rejected"))

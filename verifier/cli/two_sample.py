@@ -7,11 +7,10 @@ import typer
 
 from verifier.cli.documents import Faults, TextColumnOption
 from verifier.cli.options import DeviceOption, ModelOption, load_verifier
-from verifier.progress import say
 
 
 def two_sample(
-    a: Annotated[Path, typer.Argument(metavar="A", help="A folder, a JSONL or CSV file, or one document.")],
+    a: Annotated[Path, typer.Argument(metavar="A", help="A folder, or a JSONL or CSV file.")],
     b: Annotated[Path, typer.Argument(metavar="B", help="The collection to compare it with.")],
     level: Annotated[float, typer.Option(help="The accepted chance of finding a false difference.")] = 0.05,
     text_column: TextColumnOption = "text",
@@ -34,9 +33,4 @@ def two_sample(
         seed=seed,
     )
     print(json.dumps(asdict(comparison) | {"unreadable": faults.count}, indent=2))
-    if comparison.permuted == "sentences":
-        say(
-            "With one document a side, sentences were permuted. They are not independent, so this p-value "
-            "is too small; give several documents a side for one that keeps its level."
-        )
     faults.finish()

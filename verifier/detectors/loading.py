@@ -9,7 +9,7 @@ from verifier.chunks import CHUNK_CHARACTERS
 from verifier.detectors.fused.detector import FusedDetector, load_fusions
 from verifier.detectors.fused.settings import Branch, FusedSettings
 from verifier.detectors.fused.signals import SignalReader
-from verifier.detectors.interface import Detector, PairScorer
+from verifier.detectors.interface import CleanText, Detector, PairScorer
 from verifier.detectors.paper.detector import PaperDetector
 from verifier.runtime.folder import ModelFolder
 from verifier.runtime.hardware import Hardware
@@ -20,7 +20,7 @@ class Model:
     """It has a detector, a pair scorer, or both."""
 
     chunk_characters: int  # how much text to give it at once
-    kernel_matrix: Callable[[Sequence[str]], Tensor]  # its deep kernel between normalised sentences
+    kernel_matrix: Callable[[Sequence[CleanText]], Tensor]  # its deep kernel between normalised sentences
     detector: Detector | None = None
     pair_scorer: PairScorer | None = None
 
@@ -28,10 +28,14 @@ class Model:
 def load_model(folder: ModelFolder, hardware: Hardware) -> Model:
     if folder.manifest.recipe == "paper":
         paper = PaperDetector(folder, hardware)
-        return Model(paper.chunk_characters, paper.kernel_matrix, pair_scorer=paper)
+        return Model(
+            paper.chunk_characters,
+            lambda sentences: paper.kernel_matrix([each.text for each in sentences]),
+            pair_scorer=paper,
+        )
     settings = folder.settings(FusedSettings)
     signals = SignalReader(settings, folder.tensors, hardware)
     main = signals.kernels[Branch.MAIN]
     _ = main.extractor  # loaded now, so that a missing base model stops a run before it starts
     detector = FusedDetector(settings, signals, load_fusions(folder, settings))
-    return Model(CHUNK_CHARACTERS[hardware.device], main.kernel_matrix, detector)
+    return Model(CHUNK_CHARACTERS[hardware.device], signals.kernel_matrix, detector)

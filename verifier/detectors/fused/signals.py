@@ -14,7 +14,7 @@ from verifier.detectors.fused.fusion import TYPICAL, relative_lengths
 from verifier.detectors.fused.kernel_signal import FILES, KernelSignal
 from verifier.detectors.fused.language_model import LanguageModel
 from verifier.detectors.fused.settings import Branch, FusedSettings
-from verifier.detectors.interface import Track
+from verifier.detectors.interface import CleanText, Track
 from verifier.detectors.svm import RbfSvm
 from verifier.runtime.folder import Tensors
 from verifier.runtime.hardware import Hardware
@@ -56,6 +56,7 @@ class SignalReader:
     def __init__(
         self, settings: FusedSettings, tensors: Callable[[str], Tensors], hardware: Hardware
     ) -> None:
+        self.settings = settings
         self.svm = RbfSvm(**tensors("svm"))
         self.kernels = {
             branch: KernelSignal(extractor, hardware, *(tensors(branch.file(name)) for name in FILES))
@@ -71,6 +72,16 @@ class SignalReader:
         margin = self.svm.margin(svm_features(readings, lengths))
         tracks = list(map(self._along, local_readings, local_distances, log_probs))
         return Signals(readings, lengths, margin, distances, tracks)
+
+    def kernel_matrix(self, sentences: Sequence[CleanText]) -> Tensor:
+        """Each branch's kernel among its own sentences and 0 between branches, which is a kernel too."""
+        branches = list(map(self.settings.branch_of, sentences))
+        matrix = torch.zeros(len(sentences), len(sentences))
+        for branch in dict.fromkeys(branches):
+            rows = [row for row, its in enumerate(branches) if its is branch]
+            block = self.kernels[branch].kernel_matrix([sentences[row].text for row in rows])
+            matrix[torch.tensor(rows)[:, None], rows] = block.to(matrix.dtype)
+        return matrix
 
     def _along(self, readings: Stretches, distances: Stretches, log_probs: Stretches) -> Along:
         ends = distances.ends.numpy()
