@@ -8,6 +8,7 @@ import zlib
 
 class FakeScorer:
     fingerprint = "fake"
+    hardware = types.SimpleNamespace(device="cpu", precision="int8")
     chunk_characters = 1200  # three short cases
     scores_single_texts = True
 
@@ -24,7 +25,7 @@ class FakeScorer:
         if "STOP" in texts and "STOP_SIGNAL" in os.environ:
             os.kill(os.getpid(), int(os.environ["STOP_SIGNAL"]))
         if "CRASH" in texts:
-            raise RuntimeError("out of memory")
+            raise IndexError("index out of range")
         return [score_of(text) for text in texts]
 
     def compare_all(self, pairs):
@@ -38,6 +39,7 @@ def score_of(text):
 if __name__ == "__main__":
     sys.modules["verifier.api"] = types.SimpleNamespace(Verifier=FakeScorer)
     sys.modules["verifier.runtime.hardware"] = types.SimpleNamespace(use_granted_cores=lambda: None)
+    sys.modules["verifier.runtime.instructions"] = types.SimpleNamespace(instruction_set=lambda _: "fake")
     from verifier.cli import main
 
     main()

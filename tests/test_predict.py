@@ -3,6 +3,7 @@ import json
 import tempfile
 import tracemalloc
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from fake_scorer import FakeScorer, score_of
@@ -35,8 +36,8 @@ class Job:
         self.source.write_bytes(b"\n".join(lines))
         return self
 
-    def run(self, load=FakeScorer, resume=False):
-        self.outcome = predict_file(self.source, self.out, load, resume)
+    def run(self, load=FakeScorer, resume=False, instructions="AVX2"):
+        self.outcome = predict_file(self.source, self.out, load, resume, lambda device: instructions)
         return [json.loads(line) for line in self.answers_path.read_bytes().splitlines()]
 
 
@@ -66,7 +67,7 @@ def test_ids_are_written_back_as_they_came(job):
         (single("x", None), '"text" is null', True),
         (single("x", "y" * 101), "longer than 100 characters", True),
         (pair("x"), "this file holds single texts", True),
-        (single("x", "CRASH"), "RuntimeError: out of memory", True),
+        (single("x", "CRASH"), "IndexError: index out of range", True),
         (single("x", "NAN"), "not a probability", True),
         (b'{"id": "caf\xe9", "text": "a"}', "not UTF-8", False),
         (b'{"id": 12', "not valid JSON", False),
@@ -95,6 +96,7 @@ def test_a_duplicate_id_keeps_its_first_answer(job, capsys):
     ("data", "cause"),
     [
         (b"\n", "is empty"),
+        pytest.param(gzip.compress(b"\n".join(map(single, range(9999))))[:9999], "cut short", id="cut gzip"),
         (b"[" + single(1) + b"]", "line 1: this is a JSON array"),
         (b'{"id": 1, "text1": "a", "text_2": "b"}', 'line 1: the key "text2" is missing'),
         (single(1).decode().encode("utf-16"), "line 1: the text is not UTF-8"),
@@ -126,9 +128,129 @@ def test_never_overwrites_an_input_or_a_truth_file(job, name, is_input):
     assert (job.out / name).read_bytes() == single(1)
 
 
-def test_a_second_run_replaces_the_first(job):
+def test_a_second_run_replaces_the_answers_to_the_same_input_alone(job):
     job.run()
-    assert [answer["id"] for answer in job.given(single("new")).run()] == ["new"]
+    assert job.run(lambda: FakeScorer(score=lambda texts: [0.25] * len(texts)))[7] == {"id": 7, "label": 0.25}
+    before = job.answers_path.read_bytes()
+    with pytest.raises(VerifierError, match="another input"):
+        job.given(single("new")).run(never_loaded)
+    assert job.answers_path.read_bytes() == before
+    job.answers_path.unlink()
+    assert [answer["id"] for answer in job.run()] == ["new"]
+
+
+def test_a_run_keeps_another_out_of_its_folder(job):
+    def load():
+        for resume in (False, True):
+            with pytest.raises(VerifierError, match="Another run is writing"):
+                job.run(never_loaded, resume)
+        return FakeScorer()
+
+    assert len(job.run(load)) == 8
+
+
+class Failing(FakeScorer):
+    """Raises `error` on `text`, and from then on for all texts if it `stays_broken`."""
+
+    text, stays_broken, is_broken, calls = "text 4", False, False, 0
+
+    def score(self, texts):
+        self.calls += 1
+        if self.is_broken or self.text in texts:
+            self.is_broken = self.stays_broken
+            raise self.error
+        return super().score(texts)
+
+
+def wrapped(cause):
+    error = ValueError("could not load")
+    error.__cause__ = cause
+    return error
+
+
+@pytest.mark.parametrize(
+    ("error", "stays_broken"),
+    [
+        (OSError(27, "File too large"), False),
+        (wrapped(OSError(28, "No space left on device")), False),
+        (MemoryError(), False),
+        (RuntimeError("DefaultCPUAllocator: can't allocate memory"), False),
+        (RuntimeError("CUDA error: unspecified launch failure\nadvice"), False),
+        (RuntimeError("could not create a primitive"), True),
+    ],
+)
+def test_a_fault_of_the_machine_stops_the_run_and_is_never_an_answer(job, error, stays_broken):
+    with pytest.raises(VerifierError, match=rf"line [45]: this machine .*{type(error).__name__}.*--resume"):
+        job.run(lambda: Failing(error=error, stays_broken=stays_broken))
+    assert len(job.answers_path.read_bytes().splitlines()) == 3
+    assert job.run(resume=True) == [{"id": n, "label": score_of(f"text {n}")} for n in range(8)]
+
+
+def test_a_broken_machine_is_found_in_a_few_calls_and_costs_no_earlier_answer(job):
+    before = job.given(*map(single, range(1024))).run()
+    scorer = Failing(error=ValueError("odd"), is_broken=True, stays_broken=True, chunk_characters=10**6)
+    with pytest.raises(VerifierError, match="ValueError: odd"):
+        job.run(lambda: scorer)
+    assert scorer.calls <= 12
+    assert list(map(json.loads, job.answers_path.read_bytes().splitlines())) == before
+
+
+@pytest.mark.parametrize("lines_kept", [5, 6, 8])
+def test_resume_retries_the_cases_that_failed(job, lines_kept):
+    assert job.run(lambda: Failing(error=ValueError()))[4] == {"id": 4, "label": 0.5}
+    job.answers_path.write_bytes(b"".join(job.answers_path.read_bytes().splitlines(True)[:lines_kept]))
+    assert job.run(lambda: Failing(error=ValueError()), resume=True)[4]["label"] == 0.5
+    assert job.outcome.faults == 1
+    job.answers_path.write_bytes(b"".join(job.answers_path.read_bytes().splitlines(True)[:lines_kept]))
+    scorer = FakeScorer()
+    assert job.run(lambda: scorer, resume=True) == [
+        {"id": n, "label": score_of(f"text {n}")} for n in range(8)
+    ]
+    assert (job.outcome.faults, job.outcome.answers) == (0, 8)
+    assert lines_kept < 8 or scorer.batches == [["text 4"]]
+
+
+@pytest.mark.parametrize(
+    ("device", "precision", "instructions"),
+    [("cpu", "float32", "AVX2"), ("cuda", "int8", "AVX2"), ("cpu", "int8", "AVX512")],
+)
+def test_resume_never_mixes_two_kinds_of_arithmetic(job, device, precision, instructions):
+    job.run()
+    job.answers_path.write_bytes(before := job.answers_path.read_bytes()[:100])
+    hardware = SimpleNamespace(device=device, precision=precision)
+    with pytest.raises(
+        VerifierError, match=rf"int8 on cpu \(AVX2\).*{precision} on {device} \({instructions}"
+    ):
+        job.run(lambda: FakeScorer(hardware=hardware), True, instructions)
+    assert job.answers_path.read_bytes() == before
+
+
+def test_a_run_whose_note_names_no_arithmetic_can_be_replaced_but_not_resumed(job):
+    expected, note = job.run(), job.out / ".verifier-run"
+    note.write_text(note.read_text().partition("arithmetic")[0])
+    with pytest.raises(VerifierError, match="earlier release"):
+        job.run(resume=True)
+    assert job.run() == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", b'id,text\n7,"a, ""b""\nc"\n'),
+        ("a.CSV", 'Essays\r\nText;ID\r\n"a, ""b""\nc";7\r\n;\r\n'.encode("utf-8-sig")),
+        ("a.tsv", 'id\ttext\n7\t"a, ""b""\nc"\n'.encode("utf-16")),
+    ],
+)
+def test_a_table_of_single_texts(job, name, content):
+    job.source = job.source.with_name(name)
+    assert job.given(content).run() == [{"id": "7", "label": score_of('a, "b"\nc')}]
+
+
+def test_a_table_of_pairs_and_one_without_ids(job):
+    job.source = job.source.with_name("a.csv")
+    with pytest.raises(VerifierError, match=r'a\.csv: no column is named "id"'):
+        job.given(b"name,text", b"x,a").run(never_loaded)
+    assert job.given(b"id,text2,text1", b"p,b,a").run() == [{"id": "p", "is_human": score_of("a|b")}]
 
 
 def test_resume_from_any_byte_gives_the_same_answers_from_the_same_batches(job):
@@ -163,6 +285,7 @@ def test_memory_is_flat_at_ten_times_the_file_length(job):
 
     def peak(cases):
         job.given(*(single(number, "x" * 20_000) for number in range(cases)))
+        job.answers_path.unlink(missing_ok=True)
         tracemalloc.start()
         try:
             job.run(lambda: Forgetful(chunk_characters=100_000))

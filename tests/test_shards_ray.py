@@ -82,7 +82,7 @@ def test_a_killed_worker_loses_and_repeats_nothing(toy_model, toy_verifier, tmp_
     assert (tmp_path / "killed").exists()
     assert len(loads) == len(set(loads)) == 3  # two workers and a replacement, one model each
 
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["scores.jsonl"]
+    assert [path.name for path in (tmp_path / "out").glob("[!.]*")] == ["scores.jsonl"]
     answers = [json.loads(line) for line in (tmp_path / "out/scores.jsonl").read_text().splitlines()]
     assert [answer["id"] for answer in answers] == [row["id"] for rows in shards for row in rows]
     expected = [score for rows in shards for score in toy_verifier.score([row["text"] for row in rows])]

@@ -1,4 +1,3 @@
-from contextlib import closing
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -7,6 +6,7 @@ from typing import Annotated
 import typer
 
 from verifier.cli.options import FINISHED_WITH_FAULTS, DeviceOption, ModelOption, load_verifier
+from verifier.cli.predict import ResumeOption
 from verifier.errors import VerifierError
 from verifier.progress import say
 
@@ -24,6 +24,7 @@ def score_shards(
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Join a running Ray cluster: auto, or HOST:PORT.")
     ] = None,
+    resume: ResumeOption = False,
 ) -> None:
     """Score shards of documents on many cores or machines.
 
@@ -31,14 +32,12 @@ def score_shards(
     """
     if not (find_spec("ray") and find_spec("pyarrow")):
         raise VerifierError("score-shards needs Ray; run pip install '.[ray]' in verifier's source folder.")
-    from verifier.shards.inputs import open_shards
     from verifier.shards.output import write_scores
     from verifier.shards.pipeline import score_on_ray
 
-    shards = open_shards(sources)
     load = partial(load_verifier, model.absolute() if model else None)
-    with closing(score_on_ray(shards, load, device, workers, cluster)) as parts:
-        outcome = write_scores(out, parts, sum(shard.rows for shard in shards))
+    score = partial(score_on_ray, load=load, device=device, workers=workers, address=cluster)
+    outcome = write_scores(sources, out, score, resume)
     say(f"Scores in {outcome.path}: {outcome.answers:,}.")
     if outcome.faults:
         say(f"Rows that could not be scored: {outcome.faults:,}. The causes are above.")

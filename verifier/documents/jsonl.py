@@ -31,15 +31,16 @@ class BadLine:
     number: int
     cause: str
     opening: bytes = b""  # the line's first bytes, which may still show its id
+    hides_the_rest: bool = False  # of the file
 
 
 class _UnreadableFromHere(Exception):
     """No later line of the file can be read either."""
 
 
-def at_line(path: Path, number: int, cause: str) -> str:
+def at_line(path: Path, number: int, cause: str, unit: str = "line") -> str:
     """The sentence that tells the user of a fault in one line."""
-    return f"{path}, line {number}: {cause}."
+    return f"{path}, {unit} {number}: {cause}."
 
 
 def read_records(path: Path) -> Iterator[Row]:
@@ -65,9 +66,10 @@ def read_lines(path: Path) -> Iterator[Row | BadLine]:
                     is_first = False
                 number += 1
         except _UnreadableFromHere as error:
-            yield BadLine(number, str(error))
+            yield BadLine(number, str(error), hides_the_rest=True)
         except (EOFError, gzip.BadGzipFile, zlib.error):
-            yield BadLine(number, "the gzip data is damaged or cut short here; copy the file again")
+            cause = "the gzip data is damaged or cut short here; copy the file again"
+            yield BadLine(number, cause, hides_the_rest=True)
 
 
 def _raw_lines(stream: BufferedIOBase) -> Iterator[bytes]:

@@ -5,6 +5,7 @@ import os
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from unittest.mock import patch
 
 from verifier.errors import VerifierError
@@ -18,6 +19,13 @@ _SETTINGS = {
     # Ray's core would print a false alarm about restarting workers on every run.
     "RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal"),
 }
+
+
+@dataclass(frozen=True)
+class Workers:
+    device: str
+    count: int
+    memory: int  # bytes for each
 
 
 @contextmanager
@@ -36,8 +44,8 @@ def connected(address: str | None, workers: int | None) -> Iterator[None]:
             ray.shutdown()
 
 
-def plan_workers(resources: Mapping[str, float], device: str, workers: int | None) -> tuple[str, int]:
-    """The device, and the number of workers: unless it is given, as many as Ray's `resources` hold."""
+def plan_workers(resources: Mapping[str, float], device: str, workers: int | None) -> Workers:
+    """Unless their number is given, as many as Ray's `resources` hold."""
     cores, gpus = int(resources.get("CPU", 0)), int(resources.get("GPU", 0))
     if device == "auto":
         device = "cuda" if gpus else "cpu"
@@ -47,7 +55,10 @@ def plan_workers(resources: Mapping[str, float], device: str, workers: int | Non
             f"Ray has room for {room} workers on {device} (cores: {cores}, GPUs: {gpus}); "
             "lower --workers, change --device, or add machines."
         )
-    return device, workers or max(1, min(room, int(resources.get("memory", 0) // _WORKER_BYTES)))
+    memory = int(resources.get("memory", 0))
+    count = workers or max(1, min(room, memory // _WORKER_BYTES))
+    # Ray would wait for ever to place workers that ask for more than it has.
+    return Workers(device, count, min(_WORKER_BYTES, memory // count))
 
 
 def _private_settings() -> dict[str, str]:
@@ -88,3 +99,8 @@ def _join(address: str) -> None:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError) as error:
         raise VerifierError(f"The Ray cluster at {address} cannot be joined ({error}); {remedy}.") from error
+    except RuntimeError as error:  # such as another version of Python or Ray
+        cause = " ".join(str(error).split())
+        raise VerifierError(
+            f"The Ray cluster at {address} cannot be joined ({cause}); use its versions of Python and Ray."
+        ) from error

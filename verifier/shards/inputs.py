@@ -1,83 +1,44 @@
-"""Finds and checks the shards, and cuts them into the parts that workers score."""
+"""Finds and checks the shards."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 
-from verifier.chunks import chunks
-from verifier.documents.fields import CaseId
-from verifier.documents.jsonl import at_line, read_lines
 from verifier.errors import VerifierError
-from verifier.pan.cases import Case, Dataset, read_cases
+from verifier.pan.cases import Dataset, read_rows, require_file
 from verifier.pan.formats import SINGLES
 from verifier.shards import parquet
 
 
-@dataclass(frozen=True)
-class Shard:
-    path: Path
-    is_parquet: bool
-    rows: int
+def open_shards(sources: Sequence[Path], outputs: Container[Path] = ()) -> list[Dataset]:
+    """Those that are not empty, as a filter often leaves some. A file that is named twice is read once.
 
-    @classmethod
-    def open(cls, path: Path) -> "Shard":
-        if not path.is_file():
-            problem = "is not a regular file" if path.exists() else "does not exist"
-            raise VerifierError(f"{path} {problem}; give JSONL or Parquet files, or folders of them.")
-        if parquet.is_parquet(path):
-            return cls(path, True, parquet.count_rows(path))
-        if next(read_lines(path), None) is None:  # a filter often leaves some shards empty
-            return cls(path, False, 0)
-        dataset = Dataset.open(path)
-        if dataset.format != SINGLES:
-            raise VerifierError(f"{path} holds pairs; score it with verifier predict.")
-        return cls(path, False, dataset.size)
-
-    def cases(self, taken: set[CaseId]) -> Iterator[Case]:
-        """Adds each new id to `taken`, which all shards share."""
-        rows, read = 0, parquet.read_rows if self.is_parquet else read_lines
-        for case in read_cases(read(self.path), SINGLES, taken):
-            rows += 1
-            yield case
-        if rows != self.rows:
-            raise VerifierError(f"{self.path} changed during the run; run again once it is complete.")
-
-    def at_row(self, number: int, cause: str) -> str:
-        return (
-            f"{self.path}, row {number}: {cause}." if self.is_parquet else at_line(self.path, number, cause)
-        )
-
-
-@dataclass(frozen=True)
-class Part:
-    number: int  # from 0, through all shards
-    shard: Shard
-    cases: list[Case]
-
-
-def open_shards(sources: Sequence[Path]) -> list[Shard]:
-    """A file that is named twice is read once. Paths become absolute, for Ray's other processes."""
-    paths = {path.resolve(): path for source in sources for path in _files(source.absolute())}
-    shards = [Shard.open(path) for path in paths.values()]
-    if not any(shard.rows for shard in shards):
+    `outputs` are resolved paths that a folder may hold without their being shards.
+    """
+    paths = {path.resolve(): path for source in sources for path in _files(source, outputs)}
+    shards = [shard for path in paths.values() if (shard := _open(path.absolute()))]  # for Ray's processes
+    if not shards:
         raise VerifierError("The input holds no documents; give JSONL or Parquet files with id and text.")
     return shards
 
 
-def read_parts(shards: Sequence[Shard], characters: int) -> Iterator[Part]:
-    """The same parts on every call, which lets Ray repeat a reader that died."""
-    taken: set[CaseId] = set()
-    number = 0
-    for shard in shards:
-        for cases in chunks(shard.cases(taken), lambda case: sum(map(len, case.texts)), characters):
-            yield Part(number, shard, cases)
-            number += 1
+def _open(path: Path) -> Dataset | None:
+    if parquet.is_parquet(path):
+        rows = parquet.count_rows(path)
+        return Dataset(path, SINGLES, rows, parquet.read_rows, "row") if rows else None
+    if not path.stat().st_size or next(read_rows(path), None) is None:
+        return None
+    dataset = Dataset.open(path)
+    if dataset.format != SINGLES:
+        raise VerifierError(f"{path} holds pairs; score it with verifier predict.")
+    return dataset
 
 
-def _files(source: Path) -> Iterator[Path]:
+def _files(source: Path, outputs: Container[Path]) -> Iterator[Path]:
     if not source.is_dir():
+        require_file(source, "give JSONL or Parquet files, or folders of them")
         yield source
         return
     for child in sorted(source.iterdir()):
-        if not child.name.startswith((".", "_")):  # checksums, and markers such as Spark's _SUCCESS
-            yield from _files(child)
+        is_marker = child.name.startswith((".", "_"))  # checksums, and the like of Spark's _SUCCESS
+        if not is_marker and child.resolve() not in outputs:
+            yield from _files(child, outputs)

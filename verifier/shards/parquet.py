@@ -31,7 +31,8 @@ def count_rows(path: Path) -> int:
     """Reads the footer alone, and refuses a file without usable columns."""
     try:
         with _open(path) as file:
-            _require_columns(path, file.schema_arrow)
+            if file.metadata.num_rows:  # with no rows, a writer has nothing to infer the columns from
+                _require_columns(path, file.schema_arrow)
             return int(file.metadata.num_rows)
     except _DAMAGE as error:
         raise VerifierError(f"{path} is damaged or cut short; copy the Parquet file again.") from error
@@ -49,7 +50,8 @@ def read_rows(path: Path) -> Iterator[Row | BadLine]:
                         number += 1
     except _DAMAGE as error:
         raise VerifierError(
-            f"{path}, row {number}: the Parquet data is damaged from here on; copy the file again."
+            f"{path}, row {number}: the Parquet data is damaged from here on; "
+            "copy the file again, and add --resume."
         ) from error
 
 

@@ -13,11 +13,12 @@ from typing import Any
 
 from verifier.chunks import CHUNK_CHARACTERS
 from verifier.errors import VerifierError
-from verifier.pan.predict import Scorer
+from verifier.pan.answers import Kept
+from verifier.pan.cases import Dataset
+from verifier.pan.parts import ScoredPart, Scorer, maker_of, read_parts, score_part
 from verifier.progress import say
-from verifier.shards.cluster import connected, plan_workers
-from verifier.shards.inputs import Shard, read_parts
-from verifier.shards.worker import ScoredPart, score_part
+from verifier.runtime.instructions import instruction_set
+from verifier.shards.cluster import Workers, connected, plan_workers
 
 Row = dict[str, Any]
 # Ray's default is no limit, so a text that always exhausts the memory would hang the run.
@@ -29,7 +30,8 @@ _USER_FAULTS = (VerifierError, OSError)
 
 
 def score_on_ray(
-    shards: Sequence[Shard],
+    shards: Sequence[Dataset],
+    kept: Kept,
     load: Callable[[str], Scorer],
     device: str,
     workers: int | None,
@@ -41,10 +43,10 @@ def score_on_ray(
         from ray.data.exceptions import ExecutionTimeoutError
         from ray.exceptions import RayError
 
-        device, workers = plan_workers(ray.cluster_resources(), device, workers)
-        say(f"Workers on {device}: {workers}.")
+        plan = plan_workers(ray.cluster_resources(), device, workers)
+        say(f"Workers on {plan.device}: {plan.count}.")
         try:
-            for row in _job(shards, load, device, workers):
+            for row in _job(shards, kept, load, plan):
                 result = pickle.loads(row["part"])
                 if isinstance(result, Exception):
                     raise result
@@ -52,11 +54,13 @@ def score_on_ray(
         except (RayError, ExecutionTimeoutError) as error:
             raise VerifierError(
                 f"Ray gave up ({type(error).__name__}: {' '.join(str(error).split())[-300:]}); "
-                "if memory ran out, lower --workers."
+                "run again with --resume, and with fewer --workers if memory ran out."
             ) from error
 
 
-def _job(shards: Sequence[Shard], load: Callable[[str], Scorer], device: str, workers: int) -> Iterator[Row]:
+def _job(
+    shards: Sequence[Dataset], kept: Kept, load: Callable[[str], Scorer], workers: Workers
+) -> Iterator[Row]:
     import ray.data
 
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
@@ -68,25 +72,26 @@ def _job(shards: Sequence[Shard], load: Callable[[str], Scorer], device: str, wo
     this_machine = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
     parts = ray.data.from_items([0]).flat_map(
         _read,  # type: ignore[arg-type]  # the annotation overlooks fn_args
-        fn_args=(shards, CHUNK_CHARACTERS[device]),
+        fn_args=(shards, CHUNK_CHARACTERS[workers.device], kept),
         num_cpus=0,
         label_selector=this_machine,
     )
     with warnings.catch_warnings(action="ignore"):  # max_task_retries is deprecated, and goes in Ray 2.64
         results = parts.map(
             _Worker,
-            fn_constructor_args=(partial(load, device),),
-            compute=ray.data.ActorPoolStrategy(size=workers),
+            fn_constructor_args=(partial(load, workers.device),),
+            compute=ray.data.ActorPoolStrategy(size=workers.count),
             num_cpus=1,
-            num_gpus=int(device == "cuda"),
+            num_gpus=int(workers.device == "cuda"),
+            memory=workers.memory,
             max_task_retries=_RETRIES,
         )
     yield from results.iter_rows()
 
 
-def _read(_: Row, shards: Sequence[Shard], characters: int) -> Iterator[Row]:
+def _read(_: Row, shards: Sequence[Dataset], characters: int, kept: Kept) -> Iterator[Row]:
     try:
-        yield from map(_packed, read_parts(shards, characters))
+        yield from map(_packed, read_parts(shards, characters, kept))
     except _USER_FAULTS as error:
         yield _packed(error)
 
@@ -97,8 +102,11 @@ class _Worker:
 
     def __call__(self, row: Row) -> Row:
         part = pickle.loads(row["part"])
+        if isinstance(part, Exception):
+            return row
         try:
-            return row if isinstance(part, Exception) else _packed(score_part(part, self._load()))
+            scorer = self._load()
+            return _packed(score_part(part, scorer, maker_of(scorer, instruction_set)))
         except _USER_FAULTS as error:
             return _packed(error)
 
