@@ -81,9 +81,9 @@ def test_several_corpora_are_joined_and_a_file_named_twice_is_read_once(tmp_path
 
 def test_a_file_saved_on_windows_reads_like_a_clean_one(tmp_path):
     clean = write(tmp_path / "clean.jsonl", {"text": "é", "label": 0}, {"text": "b", "label": 1})
-    saved = tmp_path / "saved.jsonl"
-    saved.write_bytes(b"\xef\xbb\xbf" + clean.read_bytes().replace(b"\n", b"\r\n\r\n"))
-    assert read_corpora([saved]) == read_corpora([clean])
+    expected = read_corpora([clean])
+    clean.write_bytes(b"\xef\xbb\xbf" + clean.read_bytes().replace(b"\n", b"\r\n\r\n"))
+    assert read_corpora([clean]) == expected
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(tmp_path):
         ("c.jsonl", {"text": "a"}, "nothing says who wrote"),
         ("c.jsonl", {"text": "a", "family": " "}, '"family" is empty'),
         ("c.jsonl", {"text": "a", "family": "human", "topic": ["x"]}, '"topic" is not a name'),
-        ("c.jsonl", {"text": "a", "label": 0.7}, "write 0 for human"),
+        ("c.jsonl", {"text": "a", "label": 0.7}, "ambiguous"),
         ("c.jsonl", {"text": "a", "label": 1, "model": "human"}, "contradicts"),
         ("c.jsonl", {"text": "a", "label": 0, "model": "gpt-4o"}, "contradicts"),
         ("human.jsonl", {"id": "17", "text": "a"}, "names no article"),

@@ -19,7 +19,7 @@ def modelled_generators(samples: Sequence[Sample]) -> list[str]:
     return sorted(family for family, count in texts.items() if count >= MIN_AUTHOR_TEXTS)
 
 
-def describe(samples: Sequence[Sample]) -> str:
+def describe(samples: Sequence[Sample], models_authors: bool = True) -> str:
     """A few lines for the terminal: classes, topics, generators, sources, domains and languages."""
     generators = [sample.family for sample in samples if sample.is_machine]
     lines = [
@@ -31,7 +31,7 @@ def describe(samples: Sequence[Sample]) -> str:
         f"Languages: {_tally(sample.lang for sample in samples)}",
     ]
     modelled = set(modelled_generators(samples))
-    if scarce := [family for family in generators if family not in modelled]:
+    if models_authors and (scarce := [family for family in generators if family not in modelled]):
         lines.append(
             f"Under {MIN_AUTHOR_TEXTS} texts, so used as machine text but given no authorial model: "
             f"{_tally(scarce)}"
@@ -39,13 +39,11 @@ def describe(samples: Sequence[Sample]) -> str:
     return "\n".join(lines)
 
 
-def require_trainable(samples: Sequence[Sample]) -> None:
-    """Raises `VerifierError` for a corpus with one class, too few texts or too few topics to split on."""
-    humans = [sample for sample in samples if not sample.is_machine]
-    machines = [sample for sample in samples if sample.is_machine]
+def require_two_classes(samples: Sequence[Sample]) -> None:
+    machines = sum(sample.is_machine for sample in samples)
     if not samples:
         raise VerifierError("The corpus holds no text; give files with one labelled text on each line.")
-    if not humans:
+    if machines == len(samples):
         raise VerifierError(
             f'The corpus holds only machine texts; add human ones ("family": "{HUMAN}", "label": 0, '
             "or PAN 2024's human.jsonl)."
@@ -55,17 +53,28 @@ def require_trainable(samples: Sequence[Sample]) -> None:
             'The corpus holds only human texts; add machine ones (a generator as "family", "label": 1, '
             "or PAN 2024's machines folder)."
         )
+
+
+def require_trainable(samples: Sequence[Sample]) -> None:
+    """Raises `VerifierError` for a corpus with one class, too few texts or too few topics to split on."""
+    require_two_classes(samples)
+    humans = [sample for sample in samples if not sample.is_machine]
     if len(humans) < MIN_AUTHOR_TEXTS:
         raise VerifierError(
             f"The corpus has too few human texts, {len(humans)}; give at least {MIN_AUTHOR_TEXTS}."
         )
-    if not modelled_generators(machines):
-        most = max(Counter(sample.family for sample in machines).values())
+    if not modelled_generators(samples):
+        most = max(Counter(sample.family for sample in samples if sample.is_machine).values())
         raise VerifierError(
             f"The corpus has too few texts of any one generator, {most} at most; give at least "
             f"{MIN_AUTHOR_TEXTS}, or list related generators under one name."
         )
-    for name, members in (("human", humans), ("machine", machines)):
+    require_topics(samples)
+
+
+def require_topics(samples: Sequence[Sample]) -> None:
+    for name, is_machine in (("human", False), ("machine", True)):
+        members = [sample for sample in samples if sample.is_machine == is_machine]
         if (topics := _count_topics(members)) < MIN_CLASS_TOPICS:
             raise VerifierError(
                 f"The {name} texts have too few distinct topics to split on, {topics}; give at least "
