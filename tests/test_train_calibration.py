@@ -7,6 +7,7 @@ from toy import GERMAN, SHARED, toy_text
 from verifier.detectors.fused.settings import Branch
 from verifier.detectors.interface import CleanText, Parts, Reading, Track
 from verifier.train.data.samples import Sample
+from verifier.train.fused import calibration
 from verifier.train.fused.calibration import MAIN_SIZES, fit_calibration, size_miss_margin
 from verifier.train.fused.plan import Split
 from verifier.train.fused.recipe import DefaultRecipe
@@ -35,7 +36,12 @@ def fitted(held_out, held_back=(), foreign=None, humans=1000):
     return fit_calibration(plan, SimpleNamespace(read=read_lengths))
 
 
-def test_held_back_sources_share_each_band_by_openings_of_its_length():
+def test_a_small_budget_does_not_starve_the_thresholds():
+    assert [len(band.human_scores) for band in fitted(samples("one", 105), humans=2).bands] == [105] * 3
+
+
+def test_held_back_sources_share_each_band_by_openings_of_its_length(monkeypatch):
+    monkeypatch.setattr(calibration, "LEAST_SIZES", calibration.Sizes(1, 1, 1))
     held_back = samples("large", 220) + samples("small", 3) + samples("brief", 20, sentences=6)
     found = fitted(samples("familiar", 5) + samples("bot", 4, family="alpha"), held_back, humans=13)
     assert found.basis == "held-back sources"

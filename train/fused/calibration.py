@@ -3,21 +3,20 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import chain, islice, repeat, zip_longest
 
 from verifier.detectors.fused.settings import Branch
 from verifier.detectors.interface import CleanText, Detector
 from verifier.normalise import normalise
-from verifier.progress import say
 from verifier.verdicts import calibrating, conformal
 from verifier.verdicts.calibrating import DOCUMENT_CHARACTERS, BySource, Read
 from verifier.verdicts.calibration import Band, Calibration, Passages, Sources
-from verifier.verdicts.conformal import FALSE_ALARM_RATE, MISS_RATE, percent, texts_needed
+from verifier.verdicts.conformal import FALSE_ALARM_RATE, MISS_RATE, texts_needed
 from verifier.verdicts.screening import BAND_EDGES
 
 from ..data.samples import Sample
-from .plan import Plan
+from .plan import Plan, Split
 
 # Enough texts for the default rate to rest on more than their highest score.
 MIN_HELD_BACK_HUMANS = 2 * texts_needed(FALSE_ALARM_RATE)
@@ -37,6 +36,8 @@ class Sizes:
 
 
 MAIN_SIZES, FOREIGN_SIZES = Sizes(0.025, 0.005, 0.007), Sizes(0.005, 0.001, 0.0017)
+# In texts. A small budget reads this many all the same, since fewer would leave verdicts `undecided`.
+LEAST_SIZES = Sizes(MIN_HELD_BACK_HUMANS, 60, MIN_HELD_BACK_HUMANS)
 
 
 @dataclass(frozen=True)
@@ -57,25 +58,26 @@ class Unseen:
 
 
 def fit_calibration(plan: Plan, detector: Detector) -> Calibration:
-    rng, texts = random.Random(f"{plan.recipe.seed} calibration"), plan.recipe.texts
-    found = {branch: _unseen(split.held_back, split.held_out, rng) for branch, split in plan.splits.items()}
-    native = found[Branch.MAIN].get(plan.language) or Unseen({}, {}, {})
-    main = _calibration(plan.language, native, MAIN_SIZES, texts, detector.read)
+    return calibrate_on(plan.splits, plan.language, plan.recipe.texts, plan.recipe.seed, detector.read)
+
+
+def calibrate_on(
+    splits: Mapping[Branch, Split], main_language: str, texts: int, seed: int, read: Read
+) -> Calibration:
+    rng = random.Random(f"{seed} calibration")
+    found = {branch: _unseen(split.held_back, split.held_out, rng) for branch, split in splits.items()}
+    native = found[Branch.MAIN].get(main_language) or Unseen({}, {}, {})
+    main = _calibration(main_language, native, MAIN_SIZES, texts, read)
     needed = texts_needed(FALSE_ALARM_RATE)
     foreign = {
         language: unseen
         for language, unseen in sorted(found.get(Branch.MULTILINGUAL, {}).items())
-        if language != plan.language and _count(unseen.human, BAND_EDGES[0]) >= needed
+        if language != main_language and _count(unseen.human, BAND_EDGES[0]) >= needed
     }
-    others = [
-        _calibration(code, unseen, FOREIGN_SIZES, texts, detector.read) for code, unseen in foreign.items()
-    ]
+    others = [_calibration(code, unseen, FOREIGN_SIZES, texts, read) for code, unseen in foreign.items()]
     unfamiliar = {source for unseen in foreign.values() for source in unseen.held_back}
     others = [_with_related(each, others, unfamiliar, main.miss_margin) for each in others]
-    calibration = main.model_copy(update={"others": others})
-    for each in calibration.by_language.values():
-        _describe(each)
-    return calibration
+    return main.model_copy(update={"others": others})
 
 
 def _unseen(held_back: Sequence[Sample], held_out: Sequence[Sample], rng: random.Random) -> dict[str, Unseen]:
@@ -90,21 +92,24 @@ def _unseen(held_back: Sequence[Sample], held_out: Sequence[Sample], rng: random
 
 
 def _calibration(language: str, unseen: Unseen, sizes: Sizes, texts: int, read: Read) -> Calibration:
-    def scores(by_source: BySource, edge: int, share: float) -> Sources:
+    def scores(by_source: BySource, edge: int, count: float) -> Sources:
         cut = {source: calibrating.openings(members, edge) for source, members in by_source.items()}
-        return calibrating.whole_scores(_in_turns(cut, share * texts), read)
+        return calibrating.whole_scores(_in_turns(cut, count), read)
 
-    machine = {edge: scores(unseen.machine, edge, sizes.machines) for edge in BAND_EDGES}
+    humans, machines, documents = (
+        max(share * texts, least) for share, least in zip(astuple(sizes), astuple(LEAST_SIZES), strict=True)
+    )
+    machine = {edge: scores(unseen.machine, edge, machines) for edge in BAND_EDGES}
     bands = [
         Band(
             shortest=edge,
-            human=scores(unseen.human, edge, sizes.humans),
+            human=scores(unseen.human, edge, humans),
             machine=[*chain(*machine[edge].values())],
         )
         for edge in BAND_EDGES
     ]
     joined = {source: calibrating.documents(members) for source, members in unseen.human.items()}
-    strongest = calibrating.passage_scores(_in_turns(joined, sizes.documents * texts), read)
+    strongest = calibrating.passage_scores(_in_turns(joined, documents), read)
     return Calibration(
         basis="held-back sources" if unseen.is_unfamiliar else "held-out topics",
         language=language,
@@ -167,15 +172,3 @@ def _in_turns(by_source: Mapping[str, Iterable[CleanText]], count: float) -> ByS
 
 def _count(by_source: BySource, characters: int) -> int:
     return sum(len(clean.text) >= characters for members in by_source.values() for clean in members)
-
-
-def _describe(calibration: Calibration) -> None:
-    say(f"Verdicts in '{calibration.language}' are calibrated on {calibration.basis}.")
-    needed = texts_needed(FALSE_ALARM_RATE)
-    lack = f"; undecided, since a false-alarm rate of {percent(FALSE_ALARM_RATE)} needs {needed} human texts"
-    for band in calibration.bands:
-        humans = len(band.human_scores)
-        say(
-            f"From {band.shortest:,} characters: {humans:,} human and {len(band.machine):,} machine texts"
-            f"{lack if humans < needed else ''}."
-        )

@@ -11,9 +11,10 @@ from verifier.runtime.folder import Manifest, Tensors, as_tensors
 from verifier.runtime.hardware import Hardware
 from verifier.verdicts.calibration import CALIBRATION_FILE
 
-from ..data.samples import Sample
+from ..data.samples import Crop, Pair, Sample
 from ..stages import Stages
-from .calibration import fit_calibration
+from .calibration import calibrate_on, fit_calibration
+from .forecast import announce_verdicts, read_nothing
 from .fusion import fit_fusion
 from .kernel import fit_kernel_signal
 from .perplexity import fit_authorial, fit_text_svm, read_perplexities
@@ -27,6 +28,7 @@ def fit_default(
     samples: Sequence[Sample], recipe: DefaultRecipe, hardware: Hardware, stages: Stages
 ) -> tuple[Manifest, list[tuple[str, Tensors]]]:
     plan = Plan(samples, recipe, stages)
+    announce_verdicts(calibrate_on(plan.splits, plan.language, recipe.texts, recipe.seed, read_nothing))
     multilingual = MultilingualSettings(plan.language, recipe.multilingual_extractor)
     settings = FusedSettings(
         recipe.language_model,
@@ -53,7 +55,10 @@ def fit_default(
     files |= _perplexity_signal(settings, plan, hardware)
 
     signals = KeptSignals(settings, files, hardware, stages)
-    fusions = {branch: _fusion(signals, plan, branch) for branch in settings.extractors}
+    fusions = {
+        branch: read_and_fit_fusion(signals, plan.fusion(branch), plan.fusion_splices(branch), branch)
+        for branch in settings.extractors
+    }
     files |= {branch.file("fusion"): fusion.tensors() for branch, fusion in fusions.items()}
     calibration = fit_calibration(plan, FusedDetector(settings, signals, fusions))
     files[CALIBRATION_FILE] = as_tensors(calibration.model_dump_json())
@@ -82,8 +87,9 @@ def _perplexity_signal(settings: FusedSettings, plan: Plan, hardware: Hardware) 
     return files | {"svm": stages.call(fit_text_svm, readings, crops)}
 
 
-def _fusion(signals: KeptSignals, plan: Plan, branch: Branch) -> Fusion:
-    pairs, splices = plan.fusion(branch), plan.fusion_splices(branch)
+def read_and_fit_fusion(
+    signals: KeptSignals, pairs: Sequence[Pair], splices: Sequence[Crop], branch: Branch
+) -> Fusion:
     humans = signals.read([pair.human.text for pair in pairs], branch)
     machines = signals.read([pair.machine.text for pair in pairs], branch)
     spliced = signals.read([crop.text for crop in splices], branch, along=True)

@@ -1,7 +1,7 @@
 """Tunes an extractor with LoRA, under a classifier on φ. The kernel later starts from that φ."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -75,19 +75,34 @@ class TunedClassifier(nn.Module):
         self.head = nn.Linear(self.phi.output_size, 1 + families)
         self.is_autocast = extractor.hardware.precision == "bfloat16"
 
-    def forward(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
-        """[examples, 1 + families]: the log-odds of machine, then each family's logit; and each stretch's."""
+    def features(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
+        """Of each example, and of each of their stretches."""
         extractor, device = self.extractor, self.extractor.hardware.device
         batch = extractor.framing.batch([example.window for example in examples], device)
         with torch.autocast(device, torch.bfloat16, enabled=self.is_autocast):
             states = [layer.float() for layer in extractor.token_states(batch)]
-        features = extractor.window_features(batch, states), extractor.stretch_features(batch, states)
-        logits = self.head(self.phi(torch.cat(features)))
-        return logits[: len(examples)], logits[len(examples) :, 0]
+        return extractor.window_features(batch, states), extractor.stretch_features(batch, states)
+
+    def forward(self, windows: Tensor, stretches: Tensor) -> tuple[Tensor, Tensor]:
+        """[examples, 1 + families]: the log-odds of machine, then each family's logit; and each stretch's."""
+        logits = self.head(self.phi(torch.cat([windows, stretches])))
+        return logits[: len(windows)], logits[len(windows) :, 0]
+
+    def penalty(self, examples: Sequence[Example], windows: Tensor) -> Tensor | float:
+        """Added to the loss. A classifier that starts from nothing has nothing to keep."""
+        return 0.0
+
+
+# From the untouched extractor, texts to measure it on, and the number of families.
+Prepare = Callable[[Extractor, Sequence[str], int, TuningSettings], TunedClassifier]
 
 
 def tune_extractor(
-    tuning: Tuning, groups: Sequence[Sequence[Crop]], validation: Sequence[Crop], stages: Stages
+    tuning: Tuning,
+    groups: Sequence[Sequence[Crop]],
+    validation: Sequence[Crop],
+    stages: Stages,
+    prepare: Prepare | None = None,
 ) -> dict[str, Any]:
     """The weights of `lora` and `phi`, and the `validation`'s ROC-AUCs. A group's crops share a step."""
     settings, seed = tuning.settings, tuning.seed
@@ -97,7 +112,7 @@ def tune_extractor(
     batches = _batches(extractor, groups, tuning)
     held_out = sorted(_examples(extractor, validation), key=lambda example: len(example.window.tokens))
     mixed = [crop.text for crops in random.Random(seed).sample(groups, len(groups)) for crop in crops]
-    classifier = _prepare(extractor, mixed, len(families), settings)
+    classifier = (prepare or _prepare)(extractor, mixed, len(families), settings)
 
     trained = {name: weight for name, weight in classifier.named_parameters() if weight.requires_grad}
     optimiser = torch.optim.AdamW(trained.values(), lr=settings.learning_rate, betas=(0.9, 0.98), fused=True)
@@ -135,7 +150,8 @@ def _loss(
     families: Sequence[str],
     settings: TuningSettings,
 ) -> Tensor:
-    logits, stretch_logits = classifier(examples)
+    windows, stretches = classifier.features(examples)
+    logits, stretch_logits = classifier(windows, stretches)
 
     def mean_error(log_odds: Tensor, shares: Sequence[float]) -> Tensor:
         targets = log_odds.new_tensor(shares)
@@ -148,14 +164,15 @@ def _loss(
         family = torch.tensor([families.index(crop.family) for crop in crops], device=logits.device)
         loss = loss + mean_error(logits[rows, 0], [float(crop.is_machine) for crop in crops])
         loss = loss + settings.family_weight * cross_entropy(logits[rows, 1:], family)
-    return loss
+    return loss + classifier.penalty(examples, windows)
 
 
 @torch.no_grad()
 def _validate(classifier: TunedClassifier, examples: Sequence[Example]) -> float:
     classifier.phi.eval()
     size = classifier.extractor.hardware.batch_tokens // classifier.extractor.settings.window_tokens
-    scores = [classifier(examples[at : at + size])[0][:, 0] for at in range(0, len(examples), size)]
+    features = (classifier.features(examples[at : at + size]) for at in range(0, len(examples), size))
+    scores = [classifier(*its)[0][:, 0] for its in features]
     classifier.phi.train()
     return float(roc_auc_score([example.crop.is_machine for example in examples], torch.cat(scores).tolist()))
 
@@ -163,6 +180,15 @@ def _validate(classifier: TunedClassifier, examples: Sequence[Example]) -> float
 def _prepare(
     extractor: Extractor, texts: Sequence[str], families: int, settings: TuningSettings
 ) -> TunedClassifier:
+    add_lora(extractor, texts, settings)
+    classifier = TunedClassifier(extractor, families)
+    with torch.no_grad():
+        features = extractor.text_features(texts[:SCALING_TEXTS])
+    classifier.phi.standardise_on(features)
+    return classifier.to(extractor.hardware.device)
+
+
+def add_lora(extractor: Extractor, texts: Sequence[str], settings: TuningSettings) -> None:
     profile = extractor.measure_profile(texts[:PROFILE_TEXTS])
     # A layer's number is the first in its name, as in encoder.layer.3.output.dense or layers.3.mlp.Wi.
     tuned = [
@@ -175,12 +201,6 @@ def _prepare(
     if extractor.hardware.device == "cpu":  # on a GPU, autocast does it
         frozen = {f"{name}.base_layer" if name in tuned else name: value for name, value in profile.items()}
         lower_precision(extractor.network, frozen, extractor.hardware.precision, DIFFERENTIABLE_LINEARS)
-
-    classifier = TunedClassifier(extractor, families)
-    with torch.no_grad():
-        features = extractor.text_features(texts[:SCALING_TEXTS])
-    classifier.phi.standardise_on(features)
-    return classifier.to(extractor.hardware.device)
 
 
 def _examples(extractor: Extractor, crops: Sequence[Crop]) -> list[Example]:
