@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import roc_auc_score, roc_curve
 
 from verifier.pan.formats import ABSTAIN
 
@@ -31,6 +31,19 @@ def pan_metrics(truth: ArrayLike, scores: ArrayLike) -> dict[str, float]:
         "f05u": _ratio(1.25 * true_yes, 1.25 * true_yes + 0.25 * (false_no + abstained) + false_yes),
     }
     return measures | {"mean": float(np.nan_to_num(list(measures.values())).mean())}
+
+
+def true_positive_rates(truth: ArrayLike, scores: ArrayLike, limits: Iterable[float]) -> list[float]:
+    """The most that any threshold catches within each false-positive rate.
+
+    NaN where the human texts are so few that a single one is more than that rate.
+    """
+    actual = np.asarray(truth, dtype=bool)
+    humans = int(np.sum(~actual))
+    if not 0 < humans < len(actual):
+        return [math.nan for _ in limits]
+    false, true, _ = roc_curve(actual, scores, drop_intermediate=False)
+    return [float(true[false <= limit].max()) if humans * limit >= 1 else math.nan for limit in limits]
 
 
 def rank_score(means: Iterable[float]) -> float:

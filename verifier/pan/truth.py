@@ -8,7 +8,7 @@ from typing import Any
 from verifier.documents.fields import CaseId, id_fault, missing_key, quote
 from verifier.documents.jsonl import Row, at_line, read_records
 from verifier.errors import VerifierError
-from verifier.pan.formats import FORMATS, PAIRS, Format
+from verifier.pan.formats import ABSTAIN, FORMATS, PAIRS, SINGLES, Format
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,21 @@ def read_truth(path: Path) -> Truth:
 def read_answers(path: Path, truth: Truth) -> dict[CaseId, float]:
     answers: dict[CaseId, float] = {}
     for record in read_records(path):
-        score = _value(path, record, truth.format, answers)
+        is_verdict = truth.format == SINGLES and {"verdict", "probability"} <= record.fields.keys()
+        score = _value(path, _as_answer(record) if is_verdict else record, truth.format, answers)
         case_id = record.fields["id"]
         if case_id not in truth.labels:
             cause = f"the id {quote(case_id)} is not in the truth file; give the truth for these cases"
             raise VerifierError(at_line(path, record.number, cause))
         answers[case_id] = score
     return answers
+
+
+def _as_answer(record: Row) -> Row:
+    """A line of `check --json`. A text that was not scored is an abstention."""
+    probability = record.fields["probability"]
+    answer = {SINGLES.answer_key: ABSTAIN if probability is None else probability}
+    return Row(record.number, record.fields | answer)
 
 
 def _value(path: Path, record: Row, kind: Format, taken: Mapping[CaseId, float]) -> float:
