@@ -32,7 +32,7 @@ def test_options_change_only_what_they_name(options, recipe, tmp_path, monkeypat
     monkeypatch.setattr(pipeline, "train", lambda *arguments: calls.append(arguments))
     result = CliRunner().invoke(app, ["train", "a", "b", "--out", str(tmp_path), *options.split()])
     assert result.exit_code == 0
-    [(corpora, _, given, _, _)] = calls
+    [(corpora, _, given, *_)] = calls
     assert (list(map(str, corpora)), given) == (["a", "b"], recipe)
 
 

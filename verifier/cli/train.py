@@ -1,9 +1,13 @@
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
+from verifier.cli.documents import TextColumnOption
+from verifier.cli.labelled import HumanLabelOption, LabelColumnOption, TopicColumnOption
 from verifier.cli.options import DeviceOption
 from verifier.errors import VerifierError
 from verifier.progress import say
@@ -11,49 +15,69 @@ from verifier.progress import say
 _STAGES_IN_OUT = ".stages"
 _LARGEST_SEED = 2**32 - 1  # NumPy's
 
+CorporaArgument = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="CORPUS...", help="Labelled CSV, JSONL or Parquet files, PAN's data, or a folder of classes."
+    ),
+]
+OutOption = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the model.")]
+TextsOption = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Train on about this many texts in all.")
+]
+SeedOption = Annotated[int, typer.Option(min=0, max=_LARGEST_SEED, metavar="N", help="Fixes every draw.")]
+CacheOption = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Keep finished stages here, also after the model is written."),
+]
+
 
 def train(
-    corpora: Annotated[
-        list[Path],
-        typer.Argument(metavar="CORPUS...", help="Folders or JSONL files, in our format or PAN's."),
-    ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the model.")],
+    corpora: CorporaArgument,
+    out: OutOption,
     recipe: Annotated[
         Literal["default", "paper"], typer.Option(help="paper is ALMs and MMD-MP as published.")
     ] = "default",
-    texts: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Train on about this many texts in all.")
-    ] = None,
+    texts: TextsOption = None,
     epochs: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Passes of fine-tuning, in place of the recipe's.")
     ] = None,
     encoder: Annotated[
         Literal["openai-detector", "xlm-roberta", "modernbert"] | None,
-        typer.Option(help="What the default recipe's kernel reads the commonest language with."),
+        typer.Option(help="Reads the commonest language: openai-detector for English, else xlm-roberta."),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=_LARGEST_SEED, metavar="N", help="Fixes every draw.")] = 0,
+    text_column: TextColumnOption = "text",
+    label_column: LabelColumnOption = None,
+    topic_column: TopicColumnOption = None,
+    human_label: HumanLabelOption = None,
+    seed: SeedOption = 0,
     device: DeviceOption = "auto",
-    cache: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Keep finished stages here, also after the model is written."),
-    ] = None,
+    cache: CacheOption = None,
 ) -> None:
-    """Train a model folder on labelled texts.
+    """Train a model folder on labelled texts, from nothing.
 
     After a stop, the same command goes on from the last finished stage.
     """
-    from verifier.runtime.folder import MANIFEST
-    from verifier.runtime.hardware import use_granted_cores
+    from verifier.documents.labelled import Columns
     from verifier.train import pipeline
-    from verifier.train.fused.recipe import ENCODERS
 
-    use_granted_cores()
-    given: dict[str, Any] = {"seed": seed, "texts": texts, "epochs": epochs}
     if encoder and recipe == "paper":
         raise VerifierError("The paper recipe has its own encoder; leave out --encoder.")
-    given["extractor"] = encoder and ENCODERS[encoder]
+    given: dict[str, Any] = {"seed": seed, "texts": texts, "epochs": epochs}
     settings = pipeline.RECIPES[recipe](**{name: value for name, value in given.items() if value is not None})
-    pipeline.train(corpora, out, settings, cache or out / _STAGES_IN_OUT, device)
+    columns = Columns(text_column, label_column, topic_column, human_label or ())
+    with making_model(out, cache) as stages:
+        pipeline.train(corpora, out, settings, stages, device, columns, encoder)
+
+
+@contextmanager
+def making_model(out: Path, cache: Path | None) -> Iterator[Path]:
+    """Yields the folder for the stages."""
+    from verifier.runtime.folder import MANIFEST
+    from verifier.runtime.hardware import use_granted_cores
+
+    use_granted_cores()
+    yield cache or out / _STAGES_IN_OUT
     # Under a launcher, the other processes come back here while the first still needs the stages.
     if (out / MANIFEST).exists():
         if cache is None:
