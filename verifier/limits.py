@@ -12,9 +12,6 @@ MAX_GZIP_BYTES = 2**30
 # One file or member of an archive, which is held in memory whole. JSONL and ZIP files are read in pieces.
 MAX_FILE_BYTES = 128 * 2**20
 
-# What all parts of one DOCX file, pictures included, may unpack to.
-MAX_DOCX_BYTES = 128 * 2**20
-
 # What one ZIP archive may unpack to and hold, with all the archives, DOCX and ODT files in it.
 MAX_ARCHIVE_BYTES = 2 * 2**30
 MAX_ARCHIVE_MEMBERS = 20_000

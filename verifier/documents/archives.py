@@ -10,8 +10,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from verifier import limits
 from verifier.documents.document import Unreadable
-from verifier.documents.plain import decode_names
-from verifier.documents.source import require_modest_size
+from verifier.documents.encodings import decode_names
 
 _ENCRYPTED_FLAG = 0x1
 _UTF8_FLAG = 0x800
@@ -57,7 +56,9 @@ class Archive:
         unflagged = [
             each for each in members if not each.flag_bits & _UTF8_FLAG and not each.filename.isascii()
         ]
-        decoded = decode_names([each.orig_filename.encode("cp437") for each in unflagged])
+        decoded = (
+            decode_names([each.orig_filename.encode("cp437") for each in unflagged]) if unflagged else []
+        )
         names = dict(zip(unflagged, decoded, strict=True))
         named = [(names.get(each, each.filename).replace("\\", "/"), each) for each in members]
         files = [(name, each) for name, each in named if not name.endswith("/")]
@@ -73,7 +74,8 @@ class Archive:
                 raise Unreadable("the file is encrypted; pack it again without the password")
             if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # zipfile unpacks others without a bound
                 raise Unreadable("the file is packed by an unusual method; unpack the archive first")
-            require_modest_size(info.file_size)
+            if info.file_size > limits.MAX_FILE_BYTES:
+                raise Unreadable(f"the file unpacks to more than {limits.MAX_FILE_BYTES:,} bytes; split it")
             self._allowance.spend(size=info.file_size)
             # No more than the stated size is unpacked. If that is a lie, the checksum fails.
             with self._zip.open(info) as file:

@@ -31,6 +31,10 @@ class Unreadable(Exception):
     """The cause that a file cannot be read; the caller knows its name."""
 
 
+class OwnReport(Unreadable):
+    """A page that this program wrote, which is passed over in a folder or an archive."""
+
+
 def require_within_limit(characters: int) -> None:
     if cause := length_fault(characters):
         raise Unreadable(cause)

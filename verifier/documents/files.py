@@ -10,8 +10,8 @@ from pathlib import Path
 
 from verifier import limits
 from verifier.documents.archives import Allowance, Archive, Exhausted
-from verifier.documents.document import Document, Fault, Unreadable, require_within_limit
-from verifier.documents.formats import OwnReport, reader_for
+from verifier.documents.document import Document, Fault, OwnReport, Unreadable, require_within_limit
+from verifier.documents.formats import reader_for
 from verifier.documents.rows import row_documents
 from verifier.documents.source import InMemory, Source, contents, read_whole
 from verifier.documents.tables import is_table

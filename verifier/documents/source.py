@@ -33,10 +33,6 @@ def contents(source: Source) -> bytes:
 
 def read_whole(file: BinaryIO) -> bytes:
     data = file.read(limits.MAX_FILE_BYTES + 1)
-    require_modest_size(len(data))
-    return data
-
-
-def require_modest_size(size: int) -> None:
-    if size > limits.MAX_FILE_BYTES:
+    if len(data) > limits.MAX_FILE_BYTES:
         raise Unreadable(f"the file is larger than {limits.MAX_FILE_BYTES:,} bytes; split it")
+    return data

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import cast
 
 from verifier.documents.delimited import column_name, read_delimited
+from verifier.documents.encodings import decode
 from verifier.documents.jsonl import BadLine, Row, read_lines
-from verifier.documents.plain import decode
 from verifier.documents.source import Source, contents
 
 _JSONL = (".jsonl", ".jsonl.gz", ".ndjson")
