@@ -62,6 +62,7 @@ class AnswerFile:
             raise VerifierError(f"{path} was not written by this command; move it or choose another folder.")
         lines = note.read_text(encoding="utf-8", errors="replace").splitlines() if self.has_answers else []
         self.noted = dict(line.partition(" ")[::2] for line in lines)
+        self._has_started = False
 
     def follow(self, ids: Iterable[CaseId]) -> tuple[Kept, int]:
         """The whole answers for the first of `ids`, and how many more there are once `ids` ends.
@@ -99,7 +100,9 @@ class AnswerFile:
             )
 
     def start(self, inputs: Mapping[str, str], maker: Maker, kept: Kept) -> None:
-        """Drops all but the answers that are `kept`, and notes the run."""
+        """Drops all but the answers that are `kept`, and notes the run. A second call does nothing."""
+        if self._has_started:
+            return
         note = {**inputs, "model": maker.model, "arithmetic": maker.arithmetic}
         with self._writing():
             # In this order, a kill never leaves old answers beside the new run's note.
@@ -110,6 +113,7 @@ class AnswerFile:
             with replacing(self._note) as scratch:
                 scratch.write_text("".join(f"{key} {value}\n" for key, value in note.items()), "utf-8")
             self.path.touch()
+        self._has_started = True
 
     def append(self, answers: Iterable[tuple[CaseId, float]]) -> None:
         with self._writing():

@@ -24,17 +24,19 @@ def predict_file(
     _require_sole_jsonl(output_dir / ANSWERS, dataset)
     with claimed(output_dir):
         output = AnswerFile(output_dir / ANSWERS, dataset.format.answer_key, output_dir / _NOTE)
-        digest = dataset.digest()
-        if output.has_answers and output.noted.get("input") != digest:
+        inputs = {"input": dataset.digest()}
+        if output.has_answers and output.noted.get("input") != inputs["input"]:
             raise VerifierError(
                 f"{output.path} holds answers from another input; delete the file, or choose another folder."
             )
         kept = _kept(output, dataset) if resume and output.has_answers else Kept()
         scorer = load()
         maker = maker_of(scorer, instruction_set)
+        if not output.has_answers:  # nothing can be lost, so a full disk may as well show before any scoring
+            output.start(inputs, maker, kept)
         parts = read_parts([dataset], scorer.chunk_characters, kept)
         scored = (score_part(part, scorer, maker) for part in parts)
-        return write_parts(output, {"input": digest}, kept, scored, dataset.size)
+        return write_parts(output, inputs, kept, scored, dataset.size)
 
 
 def _require_sole_jsonl(answers: Path, dataset: Dataset) -> None:
