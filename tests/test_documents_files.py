@@ -119,7 +119,7 @@ UNREADABLE = {
     "plain.rtf": (PROSE, "not RTF"),
     "deep.html": ("<div>" * 5000 + "Lost.", "too deeply"),
     "report.html": (REPORT, "a report"),
-    "picture.txt": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "encoding"),
+    "picture.txt": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 8, "encoding"),
     "rows.txt": ('{"id": 1, "text": "a"}', "not plain text"),
     "slides.pptx": ("", ".pptx files are not read"),
 }

@@ -120,6 +120,13 @@ def test_running_heads_and_page_numbers_go(heads):
     assert one("a.pdf", pdf_of(*pages)).text.split() == PROSE.split()
 
 
+def test_prose_that_is_set_into_the_margin_stays():
+    lines = textwrap.wrap(PARAGRAPHS[0], 50)
+    steps = [text(line, y=750 + 13 * number) for number, line in enumerate(lines)]
+    opening = "She calls them her regulars when the inspector"
+    assert one("a.pdf", drawn(*steps, text(opening, y=800))).text == f"{PARAGRAPHS[0]}\n\n{opening}"
+
+
 def test_pages_that_are_alike_keep_their_text():
     assert one("a.pdf", pdf_of(LINES, LINES)).text.split() == PROSE.split() * 2
 

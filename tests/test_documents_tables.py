@@ -49,6 +49,7 @@ def test_csv_as_excel_saves_it(content):
         ('name,"Mark\n(0-10)",text\nAnn,7,"Mine, here."\n', ["Mine, here."]),
         ('Text\nname,text\nAnn,"Mine, here."\n', ["Mine, here."]),
         ('Text,\nname,text\nAnn,"Mine, here."\n', ["Mine, here."]),
+        ("name,text\nAnn,A str\0ay.\n", ["A stray."]),
         ("text\nFirst, second; third.\n", ["First, second; third."]),
         ("text\nSound, text, and more.\nPlain.\n", ["Sound, text, and more.", "Plain."]),
         (",text\n0,text\n1,More.\n", ["text", "More."]),

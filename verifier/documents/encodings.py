@@ -17,9 +17,9 @@ _OF_NAMES = ("utf-8", "cp850", "cp852", "cp866", *_EAST_ASIAN)
 
 def decode(data: bytes) -> str:
     text = data.decode(_encoding(data, _OF_FILES), errors="replace")
-    if "\0" in text:
+    if text.count("\0") > 2 + len(text) // 1000:  # more than strays
         raise Unreadable("this is not text in a readable encoding; save it as UTF-8")
-    return text.removeprefix("\ufeff")
+    return text.removeprefix("\ufeff").replace("\0", "")
 
 
 def decode_names(names: Sequence[bytes]) -> list[str]:

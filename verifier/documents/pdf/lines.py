@@ -83,6 +83,9 @@ def _without_line_numbers(rows: list[list[Run]]) -> Iterator[list[Run]]:
     left = _edge(sorted(row[0].left for row in words if row))
     right = _edge(sorted((row[-1].right for row in words if row), reverse=True))
     for row, own in zip(rows, words, strict=True):
+        if len(own) == len(row):
+            yield row
+            continue
         start = min([left, *(run.left - 0.5 * run.points for run in own)])
         end = max([right, *(run.right + 0.5 * run.points for run in own)])
         # Each digit may be a run of its own.

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from verifier.documents.pdf.lines import Line
 
@@ -10,6 +11,7 @@ Page = list[Line]
 
 _PAGE_NUMBER = re.compile(r"[-–—(\[ ]*(?:\w{1,6}\.? )?#(?: ?(?:\w{2,3}|/) ?#)?[-–—)\] ]*|[ivx]{1,5}")
 _NOTE_OPENING = re.compile(r"[\d*†‡]|\[\d|[ivx]+ ?[A-Z]")
+_PROSE = re.compile(r"^[a-z]|[.,:;?!\"'”’]\)?$")
 _MOST_LINES = 4  # of a running head
 _NEAR = 2  # pages: heads alternate, and change with the chapter
 
@@ -17,24 +19,24 @@ _NEAR = 2  # pages: heads alternate, and change with the chapter
 def without_margins(pages: Sequence[Page], leading: float) -> list[Page]:
     """`leading` is the usual distance between lines, in ems."""
     places: defaultdict[tuple[str, int], list[float]] = defaultdict(list)
-    for page in pages:
-        for line in page:
-            places[_shape(line), line.page].append(line.baseline)
+    edges = [edge for page in pages for edge in _edges(page)]
+    slanted = [line for page in pages for line in page if not line.is_level]
+    for line in chain(slanted, *edges):
+        places[_shape(line), line.page].append(line.baseline)
 
     def recurs(line: Line) -> bool:
         others = (line.page + step for step in range(-_NEAR, _NEAR + 1) if step)
         shape = _shape(line)
         return any(abs(line.baseline - y) < 3 for other in others for y in places.get((shape, other), ()))
 
-    edges = [edge for page in pages for edge in _edges(page)]
-    dropped: set[Line] = {line for page in pages for line in page if not line.is_level and recurs(line)}
+    dropped = set(filter(recurs, slanted))
     heights = {round(edge[0].baseline) for edge in edges if recurs(edge[0])}
     for edge in edges:
         count = next((i for i, line in enumerate(edge) if not (recurs(line) or _is_number(line))), len(edge))
         apart = [i for i in range(1, len(edge)) if _is_apart(edge[i - 1], edge[i], leading)]
         if count > _MOST_LINES:  # the pages themselves are alike
             count = apart[0] if apart else 0
-        elif not count and apart and _is_lone_head(edge[: apart[0]], edge[apart[0]], heights):
+        elif not count and apart and _is_lone_head(edge[: apart[0]], edge[apart[0] :], heights):
             count = apart[0]
         dropped.update(edge[:count])
     return [[line for line in page if line not in dropped] for page in pages]
@@ -68,16 +70,17 @@ def _is_apart(outer: Line, inner: Line, leading: float) -> bool:
     return abs(outer.baseline - inner.baseline) > min(1.3 * leading, 2.6) * min(outer.points, inner.points)
 
 
-def _is_lone_head(lines: Page, inner: Line, heights: set[int]) -> bool:
+def _is_lone_head(lines: Page, further_in: Page, heights: set[int]) -> bool:
     """In a short document a head may stand once, so only its place and its page's number can tell."""
-    outer = lines[0]
-    if any(line.text.endswith((".", "?", "!", "”", '"')) or len(line.text) > 70 for line in lines):
+    outer, inner = lines[0], further_in[0]
+    is_numbered = any(line.text.endswith(f" {line.page}") for line in lines)
+    longest = 70 if is_numbered else 0.75 * max(len(line.text) for line in further_in)
+    if any(_PROSE.search(line.text) or len(line.text) > longest for line in lines):
         return False
     if all(line.in_margin for line in lines) and not inner.in_margin:
         return True
     if outer.page == 1 or outer.baseline < inner.baseline or outer.points > 1.05 * inner.points:
         return False
-    is_numbered = any(line.text.endswith(f" {line.page}") for line in lines)
     return is_numbered or round(outer.baseline) in heights or inner.text[0].islower()
 
 

@@ -14,10 +14,11 @@ _SENTENCE_END = re.compile(r"[.!?:…。！？][\"'”’»«“)\]]*$")
 _ITEM = re.compile(r"• |\[\d{1,3}\] |\d{1,2}[.)] ")
 _BROKEN_WORD = re.compile(r"\b([^\W\d]{1,40})-\n(?=([^\W\d]{1,40}))")
 # A line may break without a space at a dash or a slash, and anywhere in Chinese or Japanese.
+# Both patterns open with the line end, which makes the search quick.
 _CLOSED_BREAK = re.compile(
-    r"(?<=\S[—–/])\n|(?<=\w--)\n|\n(?=—\S)|(?<=[\u3000-\u9fff，])\n(?=[\u3000-\u9fff])"
+    r"\n(?:(?<=\S[—–/]\n)|(?<=\w--\n)|(?=—\S)|(?<=[\u3000-\u9fff，]\n)(?=[\u3000-\u9fff]))"
 )
-_OPEN_BREAK = re.compile(r"(?<!\w-)\n|\n(?=(?:and|or|und|oder) |\W)")
+_OPEN_BREAK = re.compile(r"\n(?:(?<!\w-\n)|(?=(?:and|or|und|oder) |\W))")
 
 
 def usual_points(lines: Sequence[Line]) -> float:
@@ -74,7 +75,7 @@ def _blocks(lines: Sequence[Line], leading: float) -> Iterator[list[Line]]:
     for index, (one, after) in enumerate(pairwise(lines), 1):
         is_spaced = one.page == after.page and _step(one, after) > leading + 0.25
         is_other_type = abs(one.points - after.points) > 0.07 * one.points
-        if (is_spaced or is_other_type) and not _runs_on(one, after):
+        if (is_spaced and is_other_type) or ((is_spaced or is_other_type) and not _runs_on(one, after)):
             yield list(lines[start:index])
             start = index
     if lines:

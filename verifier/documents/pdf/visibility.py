@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pypdfium2 import PdfMatrix, raw
 
 from verifier.documents.pdf.runs import Box, Run, address
-from verifier.documents.seen import LEAST_CONTRAST, LEAST_POINTS, WHITE, blend
+from verifier.documents.seen import LEAST_CONTRAST, LEAST_POINTS, WHITE, Colour, blend
 
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _LEAST_ADVANCE = 0.5  # points a character
@@ -24,10 +24,15 @@ def split_visible(page: pypdfium2.PdfPage, runs: Sequence[Run]) -> tuple[list[Ru
     legible = [run for run in runs if _is_legible(run) and _overlap(run.box, sheet)]
     painted: list[Run] = []
     unpainted: list[Run] = []
+    doubtful: list[Run] = []
     for run in legible:
-        is_clear = raw.FPDFTextObj_GetTextRenderMode(run.drawn_by) in _UNPAINTED or not _fill(run.drawn_by)[3]
-        (unpainted if is_clear else painted).append(run)
-    doubtful = [run for run in painted if drawing.may_hide(run)]
+        *colour, opacity = _fill(run.drawn_by)
+        if not opacity or raw.FPDFTextObj_GetTextRenderMode(run.drawn_by) in _UNPAINTED:
+            unpainted.append(run)
+            continue
+        painted.append(run)
+        if opacity < LEAST_CONTRAST or drawing.may_hide(run, tuple(colour)):
+            doubtful.append(run)
     shown = set(map(id, painted)) - set(map(id, drawing.without_effect(doubtful)))
     shown |= set(map(id, drawing.recognised(unpainted, painted)))
     return [run for run in runs if id(run) in shown], [run for run in runs if id(run) not in shown]
@@ -72,10 +77,9 @@ class _Drawing:
         self._images = np.array(images, float).reshape(-1, 4)
         self._shapes = np.array(shapes, float).reshape(-1, 8)  # box, colour, order
 
-    def may_hide(self, run: Run) -> bool:
-        """Whether it is faint or white, or has a shape of its colour behind it, or any shape on top."""
-        *colour, opacity = _fill(run.drawn_by)
-        if opacity < LEAST_CONTRAST or blend(tuple(colour), WHITE):
+    def may_hide(self, run: Run, colour: Colour) -> bool:
+        """Whether it is white, or has a shape of its colour behind it, or any shape on top."""
+        if blend(colour, WHITE):
             return True
         if not len(self._shapes):
             return False
