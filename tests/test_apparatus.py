@@ -84,6 +84,10 @@ def test_finds_each_kind_between_paragraphs(kind, block, gap):
     assert skipped(gap.join([FIRST, indent + block, SECOND])) == [(kind, block)]
 
 
+def test_a_heading_that_a_pdf_ran_into_the_last_paragraph_is_parted_from_it():
+    assert prose("\n\n".join([f"{FIRST} Works Cited", *references(STYLES["MLA"], random.Random(0))])) == FIRST
+
+
 def test_a_letter_loses_its_salutation_and_signature():
     text = f"[Your Name]\n[Your Address]\n\nDear Councillor,\n\n{FIRST}\n\nYours sincerely,\nA Resident"
     assert prose(text) == FIRST

@@ -20,7 +20,8 @@ COVERS = (
     "|Dr. Instructor Name|March 3, 2025",
     "Student Name|Professor Placeholder|English 101|3 March 2025|{title}",
     "ASSIGNMENT COVER SHEET|Candidate number: 0000|Tutor: Tutor Name|Essay title: {title}"
-    "|I declare that this assignment is my own work, and that every source that I used is acknowledged in it.|Signed: Student Name|Date: 03/03/202"
+    "|I declare that this assignment is my own work, "
+    "and that every source that I used is acknowledged in it.|Signed: Student Name|Date: 03/03/202"
     "5",
     "Universität Musterstadt|Institut für Beispiele|Hausarbeit|{title}|vorgelegt von|Vorname Nachname"
     "|Matrikelnummer: 000000|Musterweg 1, 00000 Musterstadt|Abgabedatum: 03.03.2025",

@@ -34,7 +34,8 @@ def claim_headings(paragraphs: Sequence[Paragraph]) -> None:
         if not are_short or end - start > _MAX_IN_A_ROW or end == len(paragraphs):
             continue
         before, after = paragraphs[start - 1], paragraphs[end]
-        is_body = after.running_words and (after.words >= _MIN_BODY_WORDS or end - start == 1)
+        longest = max(each.running_words for each in paragraphs[end : end + 2])
+        is_body = after.running_words and (longest >= _MIN_BODY_WORDS or end - start == 1)
         # A line that leads into a formula is part of a sentence.
         opens_section = after.kind not in (None, "formula") or (is_body and not after.plain[:1].islower())
         if opens_section and (start == 0 or before.kind or before.ends_sentence):

@@ -16,6 +16,7 @@ from verifier.text.skipped import Kind, Skipped
 
 LINE = re.compile(r"\S(?:[^\n\r\f\v\u2028\u2029]*\S)?")
 _BREAK = re.compile(r"\r\n|[\n\r\v\u2028]")
+_AFTER_LAST_STOP = re.compile(r"""(?<=[^\d\sIVX][.!?"”] )[A-Z][\w ]+\Z""")
 _UNREAD = regex.compile(r"[*\p{Inherited}\p{Cf}]+")
 _WIDEST_WRAP, _NARROWEST_WRAP = 160, 20
 # Among lines that are not wrapped, a shorter one was ended on purpose.
@@ -92,10 +93,23 @@ def _lines(text: str, claims: Sequence[Skipped]) -> Iterator[_Line]:
         start = claim.end
     end = 0
     for low, high, within in [*stretches, (start, len(text), None)]:
-        for line in LINE.finditer(text, low, high):
+        for line in _lines_between(text, low, high):
             *before, margin = _BREAK.split(text[end : line.start()].replace("\f", "\n\n"))
             yield _Line(*line.span(), line[0], len(margin.expandtabs(4)), max(len(before) - 1, 0), within)
             end = line.end()
+
+
+def _lines_between(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+    """A PDF does not show that the heading after a full line at the foot of a page begins a new one."""
+    for line in LINE.finditer(text, start, end):
+        last = _AFTER_LAST_STOP.search(
+            text, max(line.start(), line.end() - _SHORTEST_BROKEN_LINE), line.end()
+        )
+        if last and labels.REFERENCES.fullmatch(last[0]):
+            yield from LINE.finditer(text, line.start(), last.start())
+            yield last
+        else:
+            yield line
 
 
 def _wrap_width(lines: Sequence[_Line]) -> int | None:

@@ -86,8 +86,8 @@ def _parts(paragraph: Paragraph) -> list[bool]:
 def _fits(paragraph: Paragraph) -> bool:
     """Entries that each end on a full line may come as one paragraph."""
     text, entries = paragraph.plain, 1
-    if "\n" in paragraph.text and small_word_share(text) < _FAIRLY_TERSE:
-        entries = max(min(len(citations.ANY_YEAR.findall(text)), len(citations.LOCATOR.findall(text))), 1)
+    if small_word_share(text) < _FAIRLY_TERSE:
+        entries = max(min(len(citations.PLACED_YEAR.findall(text)), len(citations.LOCATOR.findall(text))), 1)
     if paragraph.words > _MAX_ENTRY_WORDS * entries:
         return False
     if paragraph.running_words <= _MAX_SENTENCE_WORDS * entries:
