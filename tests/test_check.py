@@ -1,11 +1,15 @@
 """check and calibrate on the toy model, from Python and from the command line."""
 
+import csv
+import errno
+import hashlib
 import json
 import math
 import re
 from pathlib import Path
 
 import pytest
+from classroom import HUMAN, HUMANS, MACHINE, MISS_RATE, zipped
 from toy import toy_text
 from typer.testing import CliRunner
 
@@ -13,11 +17,6 @@ from verifier import Verifier, VerifierError
 from verifier.cli import app
 from verifier.report import explain, write_report
 from verifier.runtime import folder
-
-# The toy model has a dozen machine texts to measure a miss rate on.
-MISS_RATE = 0.3
-HUMANS = [toy_text("human", seed) for seed in range(1000, 1110)]
-HUMAN, MACHINE = toy_text("human", 2000), toy_text("alpha", 2000)
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +81,7 @@ def test_calibrate_then_check(run):
     made = run("calibrate", "class.csv", "--text-column", "essay", "--out", "class.json")
     assert made.exit_code == 0
     assert "1% needs 99 texts" in made.stdout
-    assert re.search(r"from 250 .* ready.*\n.*from 600 .* needs 99 more", made.stdout)
+    assert re.search(r"250 characters .* ready.*\n.*600 characters .* needs 99 more", made.stdout)
 
     options = ("--calibration", "class.json", "--miss-rate", str(MISS_RATE))
     checked = run("check", "human.txt", "lost.txt", "machine.md", "--json", "--html", "a.html", *options)
@@ -92,7 +91,8 @@ def test_calibrate_then_check(run):
         ("machine.md", "machine"),
     ]
     assert (checked.exit_code, "lost.txt: No such file" in checked.stderr) == (3, True)
-    assert "Likely machine-written" in Path("a.html").read_text(encoding="utf-8")
+    report = Path("a.html").read_text(encoding="utf-8")
+    assert all(part in report for part in ("Likely machine-written", "lost.txt", "No such file"))
     assert re.search(r"machine\.md +machine", run("check", "machine.md", *options).stdout)
 
 
@@ -101,7 +101,7 @@ def test_a_document_that_fails_in_the_model_costs_only_itself(run, monkeypatch):
     monkeypatch.setattr(
         Verifier,
         "check_all",
-        lambda self, texts, **rates: 1 / 0 if HUMAN in texts else check_all(self, texts),
+        lambda self, given, **_: 1 / 0 if HUMAN in [each.text for each in given] else check_all(self, given),
     )
     checked = run("check", "human.txt", "machine.md", "--json")
     assert (checked.exit_code, json.loads(checked.stdout)["id"]) == (3, "machine.md")
@@ -115,17 +115,74 @@ def test_a_document_that_fails_in_the_model_costs_only_itself(run, monkeypatch):
         ("check human.txt --html nowhere/a.html", "does not exist"),
         ("check human.txt --false-alarm-rate 0.001", "needs 999 human texts"),
         ("check lost.txt", "No document could be read"),
-        ("calibrate human.txt --out notes.json", "is not a calibration"),
+        ("calibrate human.txt --out notes.json", "was not written by this command"),
+        ("calibrate notes.json --out notes.json", "part of the input"),
+        ("check . --html index.html", "was not written by this command"),
+        ("check . --reports .", "was not written by this command"),
+        ("check index.html --html ./index.html", "part of the input"),
+        ("check human.txt --csv marks.csv", "was not written by this command"),
+        ("check marks.csv --csv marks.csv", "part of the input"),
+        ("check human.txt --reports human.txt", "cannot be a folder"),
+        ("check human.txt --reports pages --html pages/index.html", "does not exist"),
         ("calibrate short.txt --out a.json", "No text is prose"),
     ],
 )
 def test_misuse_is_refused_and_overwrites_nothing(run, arguments, cause):
     Path("notes.json").write_text("{}")
     Path("short.txt").write_text("Too short.")
+    Path("index.html").write_text(f"<title>Authorship report: mine</title><p>{HUMAN}")
+    Path("marks.csv").write_text(f"text\n{HUMAN}")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
     error = run(*arguments.split()).exception
     assert isinstance(error, VerifierError)
     assert cause in str(error)
-    assert (Path("human.txt").read_text(), Path("notes.json").read_text()) == (HUMAN, "{}")
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_class_gets_a_spreadsheet_and_a_page_each_and_again(run, writers, toy_verifier):
+    writers.save("writers.json")
+    Path("class").mkdir()
+    members = {
+        "Ana/essay.txt": HUMAN,
+        "Ben/essay.txt": MACHINE,
+        "Cem/essay.docx": "broken",
+        "Dov/a.txt": "Hi.",
+    }
+    Path("class/all.zip").write_bytes(zipped(members))
+    command = f"check class --calibration writers.json --miss-rate {MISS_RATE} --csv class/verdicts.csv"
+    for _ in range(2):  # the second run meets the first one's files among its input
+        checked = run(*command.split(), "--reports", "class/pages", "--html", "class/all.html")
+        assert (checked.exit_code, "Documents left out: 1." in checked.stderr) == (3, True)
+        with Path("class/verdicts.csv").open(encoding="utf-8-sig") as file:
+            rows = list(csv.DictReader(file))
+        assert [row["verdict"] for row in rows] == ["human", "machine", "unreadable", "undecided"]
+    assert [bool(row["probability"]) for row in rows] == [True, True, False, False]
+    assert rows[1]["sha256"] == hashlib.sha256(MACHINE.encode()).hexdigest()
+
+    pages = {path.name: path.read_text(encoding="utf-8") for path in Path("class/pages").iterdir()}
+    index = pages.pop("index.html")
+    assert sorted(re.findall(r'href="(.*?)"', index)) == sorted(pages)
+    assert "Cem/essay.docx" in index
+    [bens] = [page for name, page in pages.items() if "Ben" in name]
+    assert all(part in bens for part in (MACHINE, rows[1]["sha256"], toy_verifier.fingerprint[:12]))
+    assert not re.search(r"Ana\b|Cem|Dov|href|uncle", bens)
+
+
+def test_a_fault_of_the_machine_stops_the_check_and_keeps_earlier_outputs(run, monkeypatch):
+    command = ("check", "human.txt", "--csv", "a.csv", "--html", "a.html")
+    assert run(*command).exit_code == 0
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+
+    def full_disk(self, given, **_):
+        if given:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return []
+
+    monkeypatch.setattr(Verifier, "check_all", full_disk)
+    error = run(*command).exception
+    assert isinstance(error, VerifierError)
+    assert "No space left" in str(error)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
 def test_the_manuals_python_examples_run(tmp_path, monkeypatch, toy_model):

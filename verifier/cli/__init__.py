@@ -5,12 +5,14 @@ from typing import Annotated
 
 import typer
 
+from verifier.cli.adapt import adapt
 from verifier.cli.calibrate import calibrate
 from verifier.cli.check import check
 from verifier.cli.evaluate import evaluate
 from verifier.cli.fetch import fetch
 from verifier.cli.predict import predict
 from verifier.cli.score_shards import score_shards
+from verifier.cli.serve import serve
 from verifier.cli.train import train
 from verifier.cli.two_sample import two_sample
 from verifier.errors import VerifierError
@@ -20,12 +22,14 @@ app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 app.command()(check)
+app.command()(serve)
 app.command()(calibrate)
 app.command()(predict)
 app.command()(score_shards)
 app.command()(evaluate)
 app.command()(fetch)
 app.command()(train)
+app.command()(adapt)
 app.command()(two_sample)
 
 

@@ -5,7 +5,6 @@ import typer
 
 from verifier.cli.documents import FalseAlarmRateOption, Faults, TextColumnOption, require_output
 from verifier.cli.options import DeviceOption, ModelOption, load_verifier
-from verifier.errors import VerifierError
 from verifier.progress import say
 from verifier.verdicts.conformal import FALSE_ALARM_RATE, texts_needed
 
@@ -25,19 +24,13 @@ def calibrate(
 ) -> None:
     """Refit the false-alarm thresholds on your own writers, and say how many texts a rate needs."""
     from verifier.report.tables import print_calibration
-    from verifier.verdicts.calibration import Calibration
 
     texts_needed(false_alarm_rate)  # refuses an impossible rate before the long part
-    require_output(out, ".json")
-    if out.exists():
-        try:
-            Calibration.load(out)
-        except VerifierError as error:
-            raise VerifierError(f"{out} exists and is not a calibration; choose another name.") from error
+    require_output(out, ".json", paths)
     faults = Faults()
-    texts = [document.text for document in faults.read(paths, text_column)]
-    calibration = load_verifier(model, device).calibrate(texts)
+    documents = list(faults.read(paths, text_column))
+    calibration = load_verifier(model, device).calibrate(documents)
     calibration.save(out)
-    print_calibration(calibration, len(texts), false_alarm_rate)
+    print_calibration(calibration, len(documents), false_alarm_rate)
     say(f"The calibration is in {out}; give it to check with --calibration.")
     faults.finish()

@@ -1,4 +1,4 @@
-"""What check and calibrate share: their options, and reading documents while faults are reported."""
+"""What the commands that read documents share: their options, and reporting faults while they read."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -9,11 +9,13 @@ import typer
 
 from verifier.cli.options import FINISHED_WITH_FAULTS
 from verifier.errors import VerifierError
+from verifier.outputs import require_replaceable
 from verifier.progress import say
 
 if TYPE_CHECKING:
     from verifier.documents import Document, Fault
 
+KINDS = "text, Markdown, PDF, DOCX, ODT, RTF, HTML, CSV, JSONL or ZIP"
 
 TextColumnOption = Annotated[
     str, typer.Option("--text-column", metavar="NAME", help="The CSV column or JSONL key with the texts.")
@@ -21,8 +23,17 @@ TextColumnOption = Annotated[
 FalseAlarmRateOption = Annotated[
     float,
     typer.Option(
-        "--false-alarm-rate", metavar="RATE", help="The most of human texts to call machine; 0.01 is 1%."
+        "--false-alarm-rate",
+        metavar="RATE",
+        help="The most of human texts to call machine or mixed; 0.01 is 1%.",
     ),
+]
+MissRateOption = Annotated[
+    float, typer.Option("--miss-rate", metavar="RATE", help="The most of machine texts to call human.")
+]
+CalibrationOption = Annotated[
+    Path | None,
+    typer.Option("--calibration", metavar="FILE", help="What verifier calibrate wrote for your writers."),
 ]
 
 
@@ -37,31 +48,59 @@ class Faults:
         self.count += 1
 
     def read(self, paths: Sequence[Path], text_column: str) -> Iterator["Document"]:
+        from verifier.documents import read_documents
+
+        return self._documents(self.require_a_document(read_documents(paths, text_column)))
+
+    def require_a_document(self, found: Iterator["Document | Fault"]) -> Iterator["Document | Fault"]:
         """Reads up to the first document now, so that wrong paths do not wait for the model to load."""
-        documents = self._documents(paths, text_column)
-        first = next(documents, None)
-        if first is None:
-            raise VerifierError("No document could be read; give text, Markdown, PDF, DOCX, CSV or JSONL.")
-        return chain([first], documents)
+        from verifier.documents import Fault
+
+        faults: list[Fault] = []
+        for each in found:
+            if not isinstance(each, Fault):
+                return chain(faults, [each], found)
+            faults.append(each)
+        for fault in faults:
+            self.add(fault)
+        raise VerifierError(f"No document could be read; give {KINDS}.")
 
     def finish(self) -> None:
         if self.count:
             say(f"Documents left out: {self.count:,}. The causes are above.")
             raise typer.Exit(FINISHED_WITH_FAULTS)
 
-    def _documents(self, paths: Sequence[Path], text_column: str) -> Iterator["Document"]:
-        from verifier.documents import Fault, read_documents
+    def _documents(self, found: Iterator["Document | Fault"]) -> Iterator["Document"]:
+        from verifier.documents import Fault
 
-        for found in read_documents(paths, text_column):
-            if isinstance(found, Fault):
-                self.add(found)
+        for each in found:
+            if isinstance(each, Fault):
+                self.add(each)
             else:
-                yield found
+                yield each
 
 
-def require_output(path: Path, suffix: str) -> None:
-    """No document has such an ending, so no input is ever overwritten."""
+def require_output(path: Path, suffix: str, reads: Sequence[Path] = ()) -> None:
+    """It may replace only an earlier output of its kind. In a folder that is read, that is no document."""
     if path.suffix.lower() != suffix or path.is_dir():
         raise VerifierError(f"{path} is not a {suffix} file; give a file name that ends in {suffix}.")
     if not path.parent.is_dir():
         raise VerifierError(f"The folder {path.parent} does not exist; create it, or choose another.")
+    require_replaceable(path, (read for read in reads if not read.is_dir()), _is_ours)
+
+
+def _is_ours(path: Path) -> bool:
+    from verifier.report.page import is_report
+    from verifier.report.spreadsheet import is_spreadsheet
+
+    return {".html": is_report, ".csv": is_spreadsheet, ".json": _is_calibration}[path.suffix.lower()](path)
+
+
+def _is_calibration(path: Path) -> bool:
+    from verifier.verdicts.calibration import Calibration
+
+    try:
+        Calibration.load(path)
+    except VerifierError:
+        return False
+    return True

@@ -8,6 +8,7 @@ import typer
 
 if TYPE_CHECKING:
     from verifier.api import Verifier
+    from verifier.report.entries import Checker
 
 FINISHED_WITH_FAULTS = 3  # the exit code of a command that had to pass over some input
 
@@ -31,3 +32,15 @@ def load_verifier(model: Path | None, device: str) -> "Verifier":
     finally:
         gc.freeze()
         gc.enable()
+
+
+def load_checker(
+    model: Path | None, device: str, false_alarm_rate: float, miss_rate: float, calibration: Path | None
+) -> "Checker":
+    from verifier.report.entries import Checker
+    from verifier.verdicts.calibration import Calibration
+
+    writers = Calibration.load(calibration) if calibration else None
+    checker = Checker(load_verifier(model, device), false_alarm_rate, miss_rate, writers)
+    checker.require_usable()
+    return checker

@@ -1,13 +1,16 @@
 """The geometry of the page's charts, in per cent of their width and height."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import log
 
+from verifier.verdicts.results import Sentence
 from verifier.verdicts.standards import Standard
 
 BINS = 36
+SAMPLES_ALONG = 120
 
 
 @dataclass(frozen=True)
@@ -65,3 +68,10 @@ def perplexity_rows(perplexities: Mapping[str, float]) -> list[PerplexityRow]:
         PerplexityRow(author, value, round(100 * log(value / low) / width, 1), author == human)
         for author, value in sorted(perplexities.items(), key=lambda item: item[1])
     ]
+
+
+def along(sentences: Sequence[Sentence]) -> list[int]:
+    """The probability at even steps through the text."""
+    ends = [sentence.end for sentence in sentences]
+    places = (ends[-1] * step // SAMPLES_ALONG for step in range(SAMPLES_ALONG))
+    return [round(100 * sentences[bisect(ends, place)].probability) for place in places]
