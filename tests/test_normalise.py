@@ -226,6 +226,14 @@ def test_pasted_markdown_gives_its_visible_words(raw, clean):
     assert normalise(raw) == clean
 
 
+@pytest.mark.parametrize(
+    "hiding", ["---\nnote: |\n  {}\n  {}\n---\nHi.", "![{} {}](a.png)", '[a]: /b "{} {}"']
+)
+def test_an_essay_cannot_hide_in_markdown(hiding):
+    half = STORY[:240]
+    assert normalise(hiding.format(half, half)).count(half.strip()) == 2
+
+
 @settings(seeded, max_examples=60)
 @given(st.lists(st.sampled_from([*(UNDONE | RECASED | MANGLED).values()]), max_size=3), st.integers(0, 999))
 def test_is_idempotent_under_any_disguises(tricks, seed):

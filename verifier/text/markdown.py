@@ -24,14 +24,15 @@ FRONT_MATTER = re.compile(
 # What plain prose never holds: a link's target or definition, and an editor's escapes. LaTeX's are not here.
 _LINK = re.compile(r"\](?:\(<?(?:[a-z]+:|[\w%-]*[./#])|: *\n? *<?(?:[a-z]+:|[\w.-]*[./#])\S)")
 _ESCAPE = re.compile(r"\\(?:(?<=[\w)]\\)[.!](?!\S)|(?<!\S\\)[-+>#=*](?!\S)|\[\d+\\\]|\*\\\*|_\\_)")
+_MAX_UNSHOWN_WORDS = 80
 _FOOTNOTE_MARK = re.compile(r"\[\^\w{1,20}\]:?")
 
 
 def strip_markdown(text: str) -> str:
     if front_matter := FRONT_MATTER.match(text):
-        text = text[front_matter.end() :]
+        text = _unless_hiding(text, text[front_matter.end() :])
     if ("]" in text and _LINK.search(text)) or ("\\" in text and _ESCAPE.search(text)):
-        text = _without_links_and_escapes(_FOOTNOTE_MARK.sub("", text))
+        text = _unless_hiding(text, _without_links_and_escapes(_FOOTNOTE_MARK.sub("", text)))
     lines = (_FENCE.sub("", text) if "`" in text else text).splitlines()
     text = " ".join(_without_block_marks([line.strip() for line in lines])).replace("*", "")
     if "#" in text or "•" in text:
@@ -40,6 +41,12 @@ def strip_markdown(text: str) -> str:
         if mark in text:
             text = span.sub(r"\1", text)
     return text
+
+
+def _unless_hiding(text: str, shown: str) -> str:
+    """An essay in a setting, a link's title or an image's description is still read."""
+    words = len(text.split())
+    return text if words - len(shown.split()) > max(_MAX_UNSHOWN_WORDS, words / 3) else shown
 
 
 def _without_links_and_escapes(text: str) -> str:

@@ -24,6 +24,7 @@ AUTHORS = _verbose(
     | (?:{_NAME}\ ){{1,2}} (?: \p{{Lu}}{{1,3}} (?:[,.:]|\ \(?\d) | et\ al )   # Surname AB,
     | \p{{Lu}}{{2}}[\p{{Lu}} -]{{0,40}},?\ {_NAME}[,.]                        # SURNAME Given,
     | (?: (?:{_NAME}|of|for|and|the|für)\ ){{0,8}} {_NAME}\.?\ {_DATE_IN_BRACKETS} [.:]?\ [\p{{Lu}}'‘]
+    | {_NAME}\ \({_INITIAL}                                                   # Surname (A.)
     | [-—_]{{3}}                                                              # the same again
     """
 )

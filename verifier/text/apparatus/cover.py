@@ -56,10 +56,12 @@ def claim_closing_fields(paragraphs: Sequence[Paragraph]) -> None:
 
 
 def _is_field(paragraph: Paragraph) -> bool:
-    is_brief = paragraph.words <= MAX_TITLE_WORDS and (
-        not paragraph.running_words or _is_asking_title(paragraph)
-    )
+    is_brief = paragraph.words <= MAX_TITLE_WORDS and _states_nothing(paragraph)
     return is_brief and labels.FIELD.match(paragraph.text) is not None
+
+
+def _states_nothing(paragraph: Paragraph) -> bool:
+    return not paragraph.running_words or _is_asking_title(paragraph)
 
 
 def _is_declaration(paragraph: Paragraph) -> bool:
@@ -73,7 +75,7 @@ def _is_title_or_name(paragraph: Paragraph, signs: int) -> bool:
     if not paragraph.ends_sentence:
         return paragraph.words <= MAX_LINE_WORDS or not paragraph.plain.endswith(":")
     # "Prof. A. N. Other, Ph.D." or "Tutorial: Monday, 2 p.m."
-    is_labelled = signs and not paragraph.running_words and labels.LABEL.match(paragraph.text)
+    is_labelled = signs and _states_nothing(paragraph) and labels.LABEL.match(paragraph.text)
     return bool(is_labelled) or (
         _belongs_on_cover(paragraph) and small_word_share(paragraph.plain) < NAMES_SHARE
     )
