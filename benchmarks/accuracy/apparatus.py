@@ -16,6 +16,7 @@ import pandas as pd
 from benchmarks.suites import read_humans, read_labelled_pairs
 from verifier.documents.document import Document, Fault
 from verifier.documents.files import read_documents
+from verifier.verdicts.judge import Judge
 from verifier.verdicts.prose import Prose
 
 from .disguises import SUITES
@@ -79,13 +80,14 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--limit", type=int, default=200, help="how many texts to take")
     options = parser.parse_args()
-    rng = random.Random(0)
+    verifier, rng = kept_verifier(options.model), random.Random(0)
+    if not Judge(verifier.calibration).skips_apparatus:
+        print("This model's calibration was measured on whole documents, so its verdicts skip nothing.\n")
     texts = sample_texts(options.dev, options.limit, rng)
     with TemporaryDirectory() as folder:
         formats = in_each_format([wrap(text, rng) for text in texts], Path(folder))
     formats["plain"] = [Document(number, text, "") for number, text in enumerate(texts)]
 
-    verifier = kept_verifier(options.model)
     measures = {
         "same verdict (%)": lambda documents: [result.verdict for result in verifier.check_all(documents)],
         "same prose (%)": lambda documents: [Prose.of(document).clean.text for document in documents],

@@ -41,7 +41,7 @@ def repair_dotless(text: str) -> str:
 def remove_stray_accents(text: str, characters: set[str]) -> str:
     """Where they spoil ordinary words of the language. `characters` are those of `text`."""
     ornate = set(filter(_is_ornate, characters))
-    if not ornate:
+    if sum(map(text.count, ornate)) < _MIN_DISGUISED_WORDS:
         return text
     if any(map(_DECORATION.match, ornate)):
         text = _DECORATION.sub("", text)

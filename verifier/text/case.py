@@ -40,6 +40,11 @@ def restore_case(text: str) -> str:
     sizes = [_words_if_prose(" ".join(run), small) if is_odd else 0 for is_odd, run in runs]
     is_throughout = sum(sizes) >= max(_MIN_TEXT_WORDS, 0.7 * text.count(" "))
     shortest = 1 if is_throughout else _MIN_PASSAGE_WORDS
+    if not is_throughout:
+        sizes = [
+            size if size and _is_mostly_miscased(run, small) else 0
+            for size, (_, run) in zip(sizes, runs, strict=True)
+        ]
     if max(sizes) < shortest:
         return text
     marked = [(each, size >= shortest) for size, (_, run) in zip(sizes, runs, strict=True) for each in run]
@@ -95,6 +100,12 @@ def _which_are_odd(sentences: Sequence[str], function_words: frozenset[str]) -> 
         elif len(words) > 6:  # a list of names, unless the capitals are inside the words
             is_odd = 2 * sum(not word.istitle() and not word.isupper() for word in capitalised) > len(words)
         yield is_odd
+
+
+def _is_mostly_miscased(sentences: Sequence[str], function_words: frozenset[str]) -> bool:
+    """A row of headlines or titles leaves most of its function words in lower case."""
+    small = [word for each in sentences for word in WORD.findall(each)[1:] if word.lower() in function_words]
+    return 3 * sum(map(str.islower, small)) <= len(small)
 
 
 def _words_if_prose(passage: str, function_words: frozenset[str]) -> int:

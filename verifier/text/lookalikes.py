@@ -38,7 +38,8 @@ def repair_lookalikes(text: str, characters: set[str]) -> str:
     pieces = WORD.split(text)
     words = pieces[1::2]
     counts = Counter(words)
-    with_latin = {word for word in counts if not foreign.issuperset(_MARKS.sub("", word))}
+    not_latin = foreign.union(_MARKS.findall("".join(characters)))
+    with_latin = {word for word in counts if not not_latin.issuperset(word)}
     if not any(_is_disguised(word, lookalikes) for word in with_latin):
         lookalikes &= _TWINS.keys()
     real_letters = foreign - lookalikes

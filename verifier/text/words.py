@@ -66,7 +66,7 @@ def guess_language(text: str) -> str | None:
     """By its function words, whatever their case and accents. Quick, but it confuses related languages."""
     sample = unicodedata.normalize("NFD", spread_sample(text, _SAMPLED_CHARACTERS).lower())
     words = _ACCENTS.sub("", sample).split()
-    present = [word for word in words if word in ANY_FUNCTION_WORD]
+    present = list(filter(ANY_FUNCTION_WORD.__contains__, words))
     counts = {language: sum(map(its.__contains__, present)) for language, its in FUNCTION_WORDS.items()}
     likeliest = max(counts, key=counts.__getitem__)
     return likeliest if counts[likeliest] > _MIN_FUNCTION_SHARE * len(words) else None
