@@ -13,7 +13,9 @@ from typer.testing import CliRunner
 
 from verifier import Verifier
 from verifier.cli.adapt import adapt as adapt_command
+from verifier.detectors.fused.fusion import relative_lengths
 from verifier.detectors.fused.settings import Branch, FusedSettings
+from verifier.detectors.fused.signals import svm_features
 from verifier.detectors.interface import CleanText
 from verifier.detectors.svm import RbfSvm
 from verifier.errors import VerifierError
@@ -193,13 +195,18 @@ def test_added_loras_change_each_layer_by_the_sum():
     assert torch.equal(both["b.up"], second["b.up"])
 
 
-def test_texts_that_the_svm_already_gets_right_do_not_move_it():
+def test_the_svm_learns_a_new_kind_of_text_and_keeps_its_other_margins():
     torch.manual_seed(0)
-    crops = [Crop.of(Sample("", family, "", "", "", "en", None), "x") for family in ("human", "bot") * 100]
-    readings = torch.randn(200, 3) + torch.tensor([-0.7, 0.7]).repeat(100)[:, None]
+    crops = [Crop.of(Sample("", family, "", "", "", "en", None), "x") for family in ("human", "bot") * 400]
+    signs = torch.tensor([-1.0, 1]).repeat(400)
+    readings = torch.randn(800, 8) + 0.3 * signs[:, None]
     stored = fit_text_svm(readings, crops)
-    features = torch.cat([readings, RbfSvm(**stored).mean[-1].expand(200, 1)], dim=1)
-    margins = RbfSvm(**stored).margin(features)
-    easy = [row for row, crop in enumerate(crops) if margins[row] * (1 if crop.is_machine else -1) > 1.1]
-    refitted = adapt_svm(stored, readings[easy], [crops[row] for row in easy])
-    assert torch.allclose(RbfSvm(**refitted).margin(features), margins, atol=0.02)
+    new = torch.randn(100, 8) + torch.tensor([2.0, -2] * 4) - 0.3 * signs[:100, None]
+    refitted = adapt_svm(stored, new, crops[:100])
+
+    def right(svm, rows):
+        margins = RbfSvm(**svm).margin(svm_features(rows, relative_lengths([1] * len(rows))))
+        return (margins * signs[: len(rows)] > 0).float().mean()
+
+    assert right(refitted, new) > right(stored, new) + 0.15
+    assert right(refitted, readings) > right(stored, readings) - 0.02

@@ -7,7 +7,7 @@ from verifier.detectors.fused.fusion import OTHER_LANGUAGES, Fusion
 # How many texts it takes to move half of the way that any number could.
 PRIOR_TEXTS = 100
 # The stored fusion alone knows the other genres and generators, so it always keeps a say.
-MOST_SHARE = 0.6
+MOST_SHARE = 0.4
 
 
 def blend_fusions(stored: Fusion, fitted: Fusion, texts: int) -> Fusion:

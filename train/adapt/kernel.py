@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from math import ceil
 
 import torch
 from peft.tuners.lora import LoraLayer
@@ -25,7 +26,8 @@ from .recipe import Anchors
 
 REPLAYED_REFERENCES = 256  # a step
 KERNEL_STEPS = 10
-NEW_REFERENCES_SHARE = 0.25  # of the stored ones, at most
+# Of the stored ones, at most. The kernel is narrow, so a few new ones already claim their neighbourhood.
+NEW_REFERENCES_SHARE = 0.03
 _PHI = "phi."
 
 
@@ -104,7 +106,7 @@ def adapt_kernel_signal(
         window_features(signal.extractor, [crop.text for crop in references if crop.is_machine == label])
         for label in (False, True)
     )
-    size = round(NEW_REFERENCES_SHARE * len(stored["references"][SETS[0]]))
+    size = ceil(NEW_REFERENCES_SHARE * len(stored["references"][SETS[0]]))
     added = draw_references(human, machine, size, tuning.seed)
     sets = {name: torch.cat([stored["references"][name], added[name]]) for name in SETS}
     kernel = signal.references.kernel
