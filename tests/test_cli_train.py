@@ -8,14 +8,14 @@ import subprocess
 import sys
 
 import pytest
-from toy import toy_text
+from toy import GERMAN, SHARED, toy_text
 from typer.testing import CliRunner
 
 from verifier import Verifier
 from verifier.cli import app
 from verifier.runtime.base_models import GPT2, OPENAI_DETECTOR
 from verifier.train import pipeline
-from verifier.train.fused.recipe import DefaultRecipe
+from verifier.train.fused.recipe import ENCODERS, DefaultRecipe
 from verifier.train.paper.recipe import PaperRecipe
 
 
@@ -77,3 +77,22 @@ def test_two_processes_under_torchrun_write_one_model(base_models, toy_corpus, t
     assert {file.name for file in out.iterdir()} == {"manifest.json", *manifest["checksums"]}
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(hub))
     assert 0 < Verifier.load(out, "cpu").compare(toy_text("alpha", 100), toy_text("human", 100)) < 1
+
+
+@pytest.mark.parametrize(
+    ("words", "option", "encoder"),
+    [
+        (SHARED, "", "openai-detector"),
+        (GERMAN, "", "xlm-roberta"),
+        (GERMAN, "openai-detector", "openai-detector"),
+    ],
+)
+def test_the_encoder_follows_the_commonest_language(words, option, encoder, tmp_path, monkeypatch):
+    rows = [{"text": toy_text(f, n, shared=words), "label": f} for f in ("human", "alpha") for n in range(25)]
+    (tmp_path / "a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    recipes = []
+    monkeypatch.setattr(pipeline, "fit_default", lambda _, recipe, *rest: recipes.append(recipe) or ())
+    monkeypatch.setattr(pipeline, "write_folder", lambda out: None)
+    options = ["--out", str(tmp_path / "out"), *(["--encoder", option] if option else [])]
+    CliRunner().invoke(app, ["train", str(tmp_path), *options], catch_exceptions=False)
+    assert [recipe.extractor for recipe in recipes] == [ENCODERS[encoder]]

@@ -96,3 +96,22 @@ def test_each_generator_of_single_texts_is_set_against_all_humans(evaluate):
 def test_a_wrong_file_is_refused_with_its_cause(evaluate, answers, truth, cause):
     with pytest.raises(VerifierError, match=cause):
         evaluate(answers, truth, by_generator=True)
+
+
+def test_the_output_of_check_serves_as_answers(evaluate):
+    checked = [{"id": n, "verdict": "undecided", "probability": p} for n, p in enumerate([0.2, None, 0.9])]
+    truth = lines("label", [0, 1, 1])
+    assert evaluate(checked, truth) == evaluate(lines("label", [0.2, 0.5, 0.9]), truth)
+
+
+@pytest.mark.parametrize("name", ["evaluation.json", "evaluation.prototext"])
+def test_out_replaces_only_its_own_files(evaluate, tmp_path, name):
+    for _ in range(2):
+        evaluate(lines("label", [0.0]), lines("label", [0]), out=tmp_path)
+    truth = (tmp_path / "truth.jsonl").read_bytes()
+    (tmp_path / name).write_bytes(truth)
+    with pytest.raises(VerifierError, match="part of the input"):
+        evaluate_files(tmp_path, tmp_path / name, out=tmp_path)
+    with pytest.raises(VerifierError, match="not written by this command"):
+        evaluate_files(tmp_path, tmp_path / "truth.jsonl", out=tmp_path)
+    assert (tmp_path / name).read_bytes() == truth

@@ -10,6 +10,7 @@ from verifier.cli.documents import TextColumnOption, require_output
 from verifier.cli.labelled import HumanLabelOption, LabelColumnOption, TopicColumnOption
 from verifier.cli.options import DeviceOption, ModelOption, load_verifier
 from verifier.errors import VerifierError
+from verifier.outputs import require_replaceable
 from verifier.progress import progress, say
 
 if TYPE_CHECKING:
@@ -63,17 +64,19 @@ def evaluate(
 
     from verifier.documents.labelled import Columns, read_labelled
     from verifier.pan.evaluation import Evaluation
-    from verifier.report.evaluation import write_evaluation
+    from verifier.report.evaluation import is_evaluation, write_evaluation
     from verifier.report.figures import describe_evaluation
 
     texts = list(read_labelled([given], Columns(text_column, label_column, topic_column, human_label or ())))
     if not texts:
         raise VerifierError(f"{given} holds no text; give one labelled text on each row.")
     groups = _groups(texts, _GENERATOR if by_generator else by)
+    reads = [] if given.is_dir() else [given]  # of a folder, our own outputs are never read
     if out:
-        require_figures_folder(out, [] if given.is_dir() else [given])
+        require_figures_folder(out, reads)
     if html:
-        require_output(html, ".html")
+        require_output(html, ".html", reads)
+        require_replaceable(html, (), is_evaluation)
     scored = list(_score(load_verifier(model, device), texts, groups))
     evaluation = Evaluation.of(scored)
     print(json.dumps(evaluation.as_json(), indent=2) if as_json else describe_evaluation(evaluation))

@@ -30,7 +30,7 @@ _UNCLEAR_WORDS = {
     "genuine", "natural", "student", "students", "author", "writer", "user", "mixed", "hybrid", "both",
     "other", "unknown", "unsure", "undecided", "positive", "negative", "not", "non", "label", "class",
 }  # fmt: skip
-_WHOLE_NUMBER = re.compile(r"(-?\d+)(?:[.,]0*)?")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)(?:[.,]0*)?(?:[eE]\+?0+)?")
 _REMEDY = 'write "human" or 0, and "machine", 1 or a generator, or name the human one with --human-label'
 
 
@@ -40,6 +40,7 @@ class Labels:
     def __init__(self, human_labels: Collection[str] = ()) -> None:
         self.human_labels = set(map(_fold, human_labels))
         self._met: set[str] = set()
+        self._spellings: dict[str, str] = {}  # each generator's first
         self._has_human = False
         self._unnamed: set[object] = set()  # the files that use a word or a number for all machines
         self._named: dict[object, str] = {}  # those whose labels are taken for generators, with the first
@@ -48,14 +49,16 @@ class Labels:
         """`HUMAN`, `MACHINE` or a generator."""
         if is_blank(label):
             raise VerifierError(f"{quote(column)} is empty; {_REMEDY}")
-        folded = _fold(label)
-        self._met.add(folded)
+        if isinstance(label, list | dict):
+            raise VerifierError(f"{quote(column)} is {quote(label)}, not one label; {_REMEDY}")
+        self._met.add(_fold(label))
         author = self._as_told(label) if self.human_labels else _read(label, column)
         if author == HUMAN:
             self._has_human = True
         elif author == MACHINE:
             self._unnamed.add(file)
         else:
+            author = self._spellings.setdefault(author.casefold(), author)
             self._named.setdefault(file, author)
         return author
 
@@ -118,8 +121,8 @@ def _read(label: object, column: str) -> str:
 
 
 def _is_unclear(label: object) -> bool:
-    if not isinstance(label, str) or not any(map(str.isalpha, label)):
-        return True
+    if not isinstance(label, str) or not any(map(str.isalpha, label)) or label.startswith("#"):
+        return True  # the last is a spreadsheet's error
     words = _words(label)
     is_near_a_class = any(get_close_matches(word, (HUMAN, MACHINE), cutoff=0.75) for word in words)
     return is_near_a_class or HUMAN in _fold(label) or words <= _UNCLEAR_WORDS | _MACHINE_WORDS | _HUMAN_WORDS

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
 from verifier.outputs import replacing
 from verifier.pan.evaluation import Evaluation, Scored
 from verifier.report import figures
+from verifier.report.page import is_report, templates
 
 # Plots run from 0 to 1 both ways. False-positive rates lie on a logarithmic axis from this one up.
 LOWEST_RATE = 0.001
@@ -60,18 +60,23 @@ def reliability(labels: NDArray[np.bool_], scores: _Floats) -> list[Reliability]
     ]
 
 
+def is_evaluation(path: Path) -> bool:
+    return is_report(path) and b"<title>Evaluation: " in path.read_bytes()
+
+
 def write_evaluation(path: Path, name: str, evaluation: Evaluation, texts: Sequence[Scored]) -> None:
     labels, scores = np.array([t.is_machine for t in texts]), np.array([t.probability for t in texts])
-    environment = Environment(
-        loader=PackageLoader("verifier.report"), autoescape=True, undefined=StrictUndefined
-    )
-    page = environment.get_template("evaluation.html").render(
-        name=name,
-        evaluation=evaluation,
-        figures=figures,
-        roc=roc_points(labels, scores),
-        shares={"human": score_shares(scores[~labels]), "machine": score_shares(scores[labels])},
-        reliability=reliability(labels, scores),
+    page = (
+        templates()
+        .get_template("evaluation.html")
+        .render(
+            name=name,
+            evaluation=evaluation,
+            figures=figures,
+            roc=roc_points(labels, scores),
+            shares={"human": score_shares(scores[~labels]), "machine": score_shares(scores[labels])},
+            reliability=reliability(labels, scores),
+        )
     )
     with replacing(path) as unfinished:
         unfinished.write_text(page, encoding="utf-8", errors="replace")
