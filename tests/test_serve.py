@@ -98,6 +98,7 @@ def test_the_description_is_true_and_whole(client):
         ("check", {"json": {"texts": ["secret"], "calibration": "writers.json"}}, "body.calibration"),
         ("check", {"content": '{"texts": ["secret"]}'}, "Content-Type: application/json"),
         ("score", {"content": '{"texts": ["secret', "headers": {"Content-Type": "application/json"}}, "JSON"),
+        ("score", {"json": {"texts": [""] * 50_001}}, "at most 50000 items"),
         ("compare", {"json": {"pairs": ["secret"]}}, "body.pairs.0"),
         ("files", {"json": {"texts": ["secret"]}}, "multipart"),
         ("files", {"files": {"file": b"secret"}}, "named files"),

@@ -31,6 +31,7 @@ def serve(
     with listen(host, port, token) as listener:
         say("Loading the model...")
         checker = load_checker(model, device, false_alarm_rate, miss_rate, calibration)
+        checker.warm_up()
         server = server_for(create_app(checker, token))
         print(f"verifier is at {address_of(listener)} (Ctrl+C stops it)", flush=True)
         if browser:

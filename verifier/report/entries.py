@@ -58,6 +58,10 @@ class Checker:
         """Refuses a rate, a calibration or a model that gives no verdicts."""
         self._results([])
 
+    def warm_up(self) -> None:
+        """Loads what a first document would wait for."""
+        self([_CONTROL])
+
     def __call__(self, found: Sequence[Document | Fault]) -> list[Entry | Fault]:
         """In order. A document that the model fails on becomes a fault; a fault of the machine is raised."""
         documents = [each for each in found if isinstance(each, Document)]

@@ -10,6 +10,9 @@ from verifier.text.skipped import Skipped
 from verifier.verdicts.calibration import Calibration
 from verifier.verdicts.results import Passage, Verdict
 
+# Of one request, whose answers are held in memory together.
+MAX_DOCUMENTS = 50_000
+
 
 def _within_limit(text: str) -> str:
     if cause := length_fault(len(text)):
@@ -18,7 +21,9 @@ def _within_limit(text: str) -> str:
 
 
 Text = Annotated[str, AfterValidator(_within_limit)]
-Texts = Annotated[list[Text], Field(description="The texts, as they are.", fail_fast=True)]
+Texts = Annotated[
+    list[Text], Field(description="The texts, as they are.", max_length=MAX_DOCUMENTS, fail_fast=True)
+]
 
 
 class CheckOptions(BaseModel, extra="forbid"):
@@ -46,7 +51,9 @@ class ScoreRequest(BaseModel, extra="forbid"):
 
 
 class CompareRequest(BaseModel, extra="forbid"):
-    pairs: list[tuple[Text, Text]] = Field(description="Each is a list of two texts.", fail_fast=True)
+    pairs: list[tuple[Text, Text]] = Field(
+        description="Each is a list of two texts.", max_length=MAX_DOCUMENTS, fail_fast=True
+    )
 
 
 class Checked(BaseModel, extra="allow"):

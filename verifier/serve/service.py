@@ -13,7 +13,7 @@ from verifier.documents import Document, Fault, read_bytes
 from verifier.errors import VerifierError
 from verifier.report.entries import Checker, Entry, characters
 from verifier.serve.batches import Answer, Batches, Item, Task
-from verifier.serve.schemas import CheckOptions
+from verifier.serve.schemas import MAX_DOCUMENTS, CheckOptions
 
 # All the documents of one request's files, which are held in memory together.
 MAX_UPLOAD_CHARACTERS = 200_000_000
@@ -47,9 +47,11 @@ class Service:
             while each := await asyncio.wrap_future(self._reader.submit(next, documents, None)):
                 found.append(each)
                 total += characters(each)
-                if total > MAX_UPLOAD_CHARACTERS:
+                if total > MAX_UPLOAD_CHARACTERS or len(found) > MAX_DOCUMENTS:
                     raise HTTPException(
-                        413, f"The files hold more than {MAX_UPLOAD_CHARACTERS:,} characters; send fewer."
+                        413,
+                        f"An upload holds at most {MAX_DOCUMENTS:,} documents and {MAX_UPLOAD_CHARACTERS:,} "
+                        "characters; split it, or give it to verifier check.",
                     )
         return found
 

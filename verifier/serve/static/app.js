@@ -18,6 +18,7 @@ tabs.forEach((tab, place) => {
 /** `answer` gives the elements to show for the form's texts. */
 function onSubmit(panel, answer) {
   const [form, outcome] = [find(`${panel} form`), find(`${panel} .outcome`)];
+  const boxes = [...form.querySelectorAll("textarea")];
   let running = null;
 
   // A verdict must never stand under a text that it is not about.
@@ -37,7 +38,8 @@ function onSubmit(panel, answer) {
     const { signal } = (running = new AbortController());
     form.ariaBusy = true;
     try {
-      outcome.replaceChildren(...(await answer([...form.querySelectorAll("textarea")].map((box) => box.value), signal)));
+      outcome.replaceChildren(...(await answer(boxes.map((box) => box.value), signal)));
+      for (const box of boxes) box.scrollTop = 0;
       outcome.focus({ preventScroll: true });
       outcome.querySelector(".card").scrollIntoView({ block: "nearest" });
     } catch (error) {
