@@ -102,7 +102,7 @@ def build(image: str, *arguments: str) -> None:
 
 
 def seconds_to_rebuild() -> float:
-    with (CONTEXT / "verifier" / "predict.py").open("a") as file:
+    with (CONTEXT / "verifier" / "api.py").open("a") as file:
         file.write(f"# Changed at {time.time()}.\n")
     started = time.monotonic()
     build(IMAGE)

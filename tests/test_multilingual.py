@@ -68,9 +68,9 @@ def test_each_text_is_read_by_its_own_branch_whatever_shares_its_batch(model):
 
 def test_the_multilingual_branch_learns_its_language(model):
     pairs = [
-        [toy_text(family, seed, shared=GERMAN) for family in ("alpha", "human")] for seed in range(900, 920)
+        [toy_text(family, seed, shared=GERMAN) for family in ("alpha", "human")] for seed in range(900, 980)
     ]
-    assert sum(answer > 0.5 for answer in Verifier.load(model, "cpu").compare_all(pairs)) >= 18
+    assert sum(answer > 0.5 for answer in Verifier.load(model, "cpu").compare_all(pairs)) >= 56
 
 
 def test_a_language_that_training_never_met_is_drawn_toward_even_odds(model):
@@ -97,7 +97,7 @@ def test_only_foreign_text_needs_the_multilingual_weights_and_their_lack_stops_a
     assert verifier.check(GERMAN_TEXT).as_json()["probability"] is None
     source = tmp_path / "dataset.jsonl"
     source.write_text(json.dumps({"id": 1, "text": GERMAN_TEXT}))
-    with pytest.raises(VerifierError, match="verifier fetch"):
+    with pytest.raises(VerifierError, match="base model .* cannot be loaded"):
         predict_file(source, tmp_path / "out", lambda: verifier)
 
 

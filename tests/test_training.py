@@ -1,4 +1,5 @@
 import inspect
+import json
 import random
 import re
 import shutil
@@ -25,7 +26,8 @@ from verifier.train.data.draws import Draws
 from verifier.train.data.pairing import KIND_SHARES, Pairing
 from verifier.train.data.samples import Sample
 from verifier.train.data.split import hold_back_sources, split_by_topic
-from verifier.train.fused import tuning
+from verifier.train.data.twins import one_sided_humans
+from verifier.train.fused import second_round, tuning
 from verifier.train.fused.plan import Plan, crops_of
 from verifier.train.pipeline import train
 from verifier.train.stages import Stages
@@ -118,6 +120,37 @@ def test_modernbert_can_be_the_encoder(base_models, toy_corpus, tmp_path):
     recipe = toy_recipe(*base_models, extractor=ExtractorSettings(Pretrained(str(folder)), layers=(1, 2)))
     train([toy_corpus], tmp_path / "model", recipe, tmp_path / "cache", "cpu")
     pairs = [(toy_text("alpha", seed), toy_text("human", seed)) for seed in range(100, 120)]
+    assert sum(p > 0.5 for p in Verifier.load(tmp_path / "model", "cpu").compare_all(pairs)) >= 18
+
+
+def test_only_one_sided_genres_get_twins():
+    samples = [sample(family, n, domain="news") for family in ("human", "a", "b") for n in range(9)]
+    samples += [sample("human", "unanswered news"), sample("human", "lead", domain="wiki")]
+    samples += [sample(family, "answered lead", domain="wiki") for family in ("human", "a")]
+    assert [human.topic for human in one_sided_humans(samples, 5, random.Random(0))] == ["lead"]
+
+
+def test_the_second_round_learns_twins_and_keeps_what_the_first_learnt(base_models, tmp_path, monkeypatch):
+    rows = [
+        {"text": toy_text(family, n), "family": family} for family in ("human", "alpha") for n in range(150)
+    ]
+    (tmp_path / "corpus.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    rounds, tune = [], second_round.tune_extractor
+    monkeypatch.setattr(
+        second_round, "tune_extractor", lambda *given: rounds.append(given[1]) or tune(*given)
+    )
+    for name, value in {"MIN_TWINS": 1, "TWINS": 0.2, "REPLAYED": 0.3}.items():
+        monkeypatch.setattr(second_round, name, value)
+    train(
+        [tmp_path / "corpus.jsonl"], tmp_path / "model", toy_recipe(*base_models), tmp_path / "cache", "cpu"
+    )
+    [groups] = rounds
+    twins = [(human, twin) for human, twin in groups if twin.source == "twins"]
+    assert twins
+    assert all(
+        twin.is_machine and twin.topic == human.topic and twin.text != human.text for human, twin in twins
+    )
+    pairs = [(toy_text("alpha", seed), toy_text("human", seed)) for seed in range(200, 220)]
     assert sum(p > 0.5 for p in Verifier.load(tmp_path / "model", "cpu").compare_all(pairs)) >= 18
 
 

@@ -88,6 +88,7 @@ def toy_recipe(gpt2, roberta, **changes):
         extractor=ExtractorSettings(roberta, layers=(1, 2)),
         tuning=TuningSettings(frozen_layers=1, rank=2, learning_rate=3e-3),
         multilingual_extractor=ExtractorSettings(roberta, layers=(2,)),
+        twin_writer=gpt2,
         listed_tokens=48,
         adapter_rank=4,
         reference_size=16,

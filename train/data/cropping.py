@@ -16,7 +16,7 @@ SENTENCE_END = re.compile(r"""[.!?]["')]? |[。！？]""")
 WORD_END = re.compile(r" |[。，、]")
 # About what a token takes, and more than it ever takes on average.
 TYPICAL_TOKEN_CHARACTERS, MOST_TOKEN_CHARACTERS = 4, 8
-OPENING_SHARE, SENTENCE_START_SHARE, SENTENCE_END_SHARE = 0.3, 0.4, 0.3
+SENTENCE_START_SHARE, SENTENCE_END_SHARE = 0.4, 0.3
 # In the other splices the author's class stays, or a change of subject would count as evidence.
 CROSSED_SHARE = 0.65
 
@@ -27,6 +27,7 @@ class Cropping:
     max_tokens: int
     noisy_share: float = 0.0
     whole_sentences: bool = False
+    opening_share: float = 0.3  # of crops that start where their texts do
 
 
 def crop_alike(
@@ -34,7 +35,7 @@ def crop_alike(
 ) -> list[Crop]:
     """Crops of one length and position, with the same noise. None if a text is blank once normalised."""
     wanted = rng.randint(cropping.min_tokens, cropping.max_tokens)
-    position = 0.0 if rng.random() < OPENING_SHARE else rng.random()
+    position = 0.0 if rng.random() < cropping.opening_share else rng.random()
     boundary = SENTENCE_END if cropping.whole_sentences or rng.random() < SENTENCE_START_SHARE else WORD_END
     texts = [normalise(_from_position(sample.text, wanted, position, boundary)) for sample in samples]
     if rng.random() < cropping.noisy_share:

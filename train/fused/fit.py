@@ -21,6 +21,7 @@ from .perplexity import fit_authorial, fit_text_svm, read_perplexities
 from .plan import Plan
 from .reading import KeptSignals
 from .recipe import DefaultRecipe
+from .second_round import second_round
 from .tuning import Tuning, tune_extractor
 
 
@@ -75,7 +76,12 @@ def fit_default(
 def _tuned(tuning: Tuning, plan: Plan, branch: Branch) -> dict[str, Any]:
     inputs = tuning, plan.tuning(branch), plan.validation(branch)
     stages = plan.stages.reading(tune_extractor, *inputs)
-    return stages.run("result", lambda: tune_extractor(*inputs, stages))
+    tuned = stages.run("result", lambda: tune_extractor(*inputs, stages))
+    if branch is Branch.MULTILINGUAL or plan.language != "en":
+        return tuned
+    return second_round(
+        tuned, tuning, plan.recipe.twin_writer, plan.splits[branch].networks, *inputs[1:], plan.stages
+    )
 
 
 def _perplexity_signal(settings: FusedSettings, plan: Plan, hardware: Hardware) -> dict[str, Tensors]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from verifier import limits
+from verifier.documents.source import Source
 from verifier.errors import VerifierError
 
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -51,7 +52,7 @@ def read_records(path: Path) -> Iterator[Row]:
         yield line
 
 
-def read_lines(path: Path) -> Iterator[Row | BadLine]:
+def read_lines(path: Source) -> Iterator[Row | BadLine]:
     """Yield, for each non-blank line, its object or the cause that it cannot be read.
 
     Lines end at "\\n" alone and count from 1. A file that cannot be opened raises OSError.

@@ -16,7 +16,7 @@ class InMemory:
     name: str
     data: bytes
 
-    def open(self, mode: str) -> BinaryIO:
+    def open(self, mode: str) -> BufferedReader:
         return BufferedReader(BytesIO(self.data))
 
     def __str__(self) -> str:

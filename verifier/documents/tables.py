@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
-from typing import cast
 
 from verifier.documents.delimited import column_name, read_delimited
 from verifier.documents.encodings import decode
@@ -42,7 +40,7 @@ def read_table(source: Source, required: Sequence[Sequence[str]]) -> Table:
         is_tsv = source.name.lower().endswith(".tsv")
         names, rows = read_delimited(decode(contents(source)), required, is_tsv)
     else:
-        names, rows = _with_first_keys(read_lines(cast(Path, source)))  # it only opens the path
+        names, rows = _with_first_keys(read_lines(source))
     keys = [next((name for name in choices if name in names), choices[0]) for choices in required]
     return Table(names, keys, rows)
 

@@ -3,12 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import accumulate, pairwise
 
-from spellchecker import SpellChecker
-
 from verifier.documents.pdf.lines import Line, commonest
+from verifier.text.words import dictionary
 
 _SENTENCE_END = re.compile(r"[.!?:…。！？][\"'”’»«“)\]]*$")
 _ITEM = re.compile(r"• |\[\d{1,3}\] |\d{1,2}[.)] ")
@@ -106,9 +104,9 @@ def unbroken(texts: Sequence[str]) -> list[str]:
     texts = [text.replace("\xad\n", "") for text in texts]
     breaks = [parts for text in texts if "-\n" in text for parts in _BROKEN_WORD.findall(text.lower())]
     # Word processors hyphenate only when asked to, and then many of the parts are no words.
-    if breaks and 4 * sum(head not in _english() or tail not in _english() for head, tail in breaks) >= len(
-        breaks
-    ):
+    if breaks and 4 * sum(
+        head not in dictionary("en") or tail not in dictionary("en") for head, tail in breaks
+    ) >= len(breaks):
         texts = _without_layout_hyphens(texts)
     return [_OPEN_BREAK.sub(" ", _CLOSED_BREAK.sub("", text)).replace("\n", "") for text in texts]
 
@@ -120,13 +118,8 @@ def _without_layout_hyphens(texts: Sequence[str]) -> list[str]:
         head, tail = broken[1].lower(), broken[2].lower()
         if f"{head}-{tail}" in own_words:
             return broken[0]
-        is_one_word = head + tail in own_words or head + tail in _english()
-        is_fragment = broken[2].islower() and tail not in _english() and tail not in ("und", "oder")
+        is_one_word = head + tail in own_words or head + tail in dictionary("en")
+        is_fragment = broken[2].islower() and tail not in dictionary("en") and tail not in ("und", "oder")
         return broken[1] if is_one_word or is_fragment else broken[0]
 
     return [_BROKEN_WORD.sub(mend, text) for text in texts]
-
-
-@cache
-def _english() -> SpellChecker:
-    return SpellChecker("en")
