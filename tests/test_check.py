@@ -196,5 +196,6 @@ def test_the_manuals_python_examples_run(tmp_path, monkeypatch, toy_model):
     Path("letter.txt").write_text(HUMAN)
     names = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), names)
+    assert list(names["scored"]["score"]) == pytest.approx(list(names["table"]["score"]))
     assert names["result"].verdict == "machine"
     assert Path("report.html").exists()

@@ -97,7 +97,7 @@ def test_only_foreign_text_needs_the_multilingual_weights_and_their_lack_stops_a
     assert verifier.check(GERMAN_TEXT).as_json()["probability"] is None
     source = tmp_path / "dataset.jsonl"
     source.write_text(json.dumps({"id": 1, "text": GERMAN_TEXT}))
-    with pytest.raises(VerifierError, match="base model .* cannot be loaded"):
+    with pytest.raises(VerifierError, match=r"base model .* cannot be loaded"):
         predict_file(source, tmp_path / "out", lambda: verifier)
 
 

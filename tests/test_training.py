@@ -124,7 +124,7 @@ def test_modernbert_can_be_the_encoder(base_models, toy_corpus, tmp_path):
 
 
 def test_only_one_sided_genres_get_twins():
-    samples = [sample(family, n, domain="news") for family in ("human", "a", "b") for n in range(9)]
+    samples = [sample(family, n, domain="news") for family in ("human", *"abc") for n in range(9)]
     samples += [sample("human", "unanswered news"), sample("human", "lead", domain="wiki")]
     samples += [sample(family, "answered lead", domain="wiki") for family in ("human", "a")]
     assert [human.topic for human in one_sided_humans(samples, 5, random.Random(0))] == ["lead"]

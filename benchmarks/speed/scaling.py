@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.processes import measure_predict
+from benchmarks.processes import measure, measure_predict
 
 FOLDER = Path(__file__).parents[2] / "tests" / "formats" / "1"
 CPU_CAP_SECONDS = 400
@@ -37,6 +37,12 @@ INPUTS: dict[str, tuple[Cases, int]] = {
 }
 
 
+SCORE = (
+    "import sys, verifier; verifier.Verifier.load('default', 'cpu')"
+    ".score(f'The river which they crossed, number {n}.' for n in range(int(sys.argv[1])))"
+)
+
+
 def main() -> None:
     def cost(cases: Cases, size: int) -> tuple[float, float]:
         return measure_predict(
@@ -46,6 +52,8 @@ def main() -> None:
     rows = {"1 pair": (None, None, *cost(pairs, 1))}
     for name, (cases, size) in INPUTS.items():
         rows[f"{size:,} {name}"] = (*cost(cases, size // 10), *cost(cases, size))
+    scored = (measure(["-c", SCORE, size], CPU_CAP_SECONDS, FOLDER)[1:] for size in (10_000, 100_000))
+    rows["100,000 short texts through `Verifier.score`"] = sum(scored, ())
     columns = ["CPU seconds for a tenth", "peak GB for a tenth", "CPU seconds", "peak GB"]
     print(pd.DataFrame(rows, index=columns).T.to_markdown(floatfmt=("", ".1f", ".2f", ".1f", ".2f")))
 
