@@ -150,3 +150,14 @@ def test_parquet_that_is_cut_short_is_refused(tmp_path):
     file.write_bytes(file.read_bytes()[:-20])
     with pytest.raises(VerifierError, match="damaged"):
         read(file)
+
+
+@pytest.mark.parametrize(
+    ("family", "label"), [("llama", 0), ("llama", "Human"), ("human", 1), ("human", "AI")]
+)
+def test_a_family_never_overrules_a_label_unasked(tmp_path, family, label):
+    file = write(tmp_path / "a.jsonl", [{"text": "words", "family": family, "label": label}])
+    with pytest.raises(VerifierError, match=r"line 1.*contradicts.*--label-column"):
+        read(file)
+    assert read(file, label="family") == [("words", family)]
+    assert read(file, label="label") == [("words", "machine" if family == "human" else "human")]

@@ -12,7 +12,7 @@ from verifier.documents.document import Document, Fault, Unreadable
 from verifier.documents.fields import quote, text_fault
 from verifier.documents.files import read_documents
 from verifier.documents.jsonl import BadLine
-from verifier.documents.labels import HUMAN, MACHINE, Labels, is_blank, names_humans
+from verifier.documents.labels import HUMAN, MACHINE, Labels, contradicts, is_blank, names_humans
 from verifier.documents.parquet import parquet_rows
 from verifier.documents.tables import is_table, read_table
 from verifier.errors import VerifierError
@@ -129,7 +129,7 @@ def _labelled(
 ) -> Labelled:
     name = file.name.removesuffix(".gz").rsplit(".", 1)[0]
     if key := next(filter(None, (_key(fields, column) for column in columns.labels)), None):
-        author = _author(fields, key, labels, file)
+        author = _author(fields, key, columns, labels, file)
         return Labelled(document, author, _topic(fields, document.text, columns), name, fields)
     if not columns.label and (name.lower() == HUMAN or file.absolute().parent.name == _PAN24_MACHINES):
         return Labelled(
@@ -151,9 +151,15 @@ def _text(fields: Mapping[str, Any], column: str) -> str:
     return fields[key] or ""
 
 
-def _author(fields: Mapping[str, Any], key: str, labels: Labels, file: Path) -> str:
+def _author(fields: Mapping[str, Any], key: str, columns: Columns, labels: Labels, file: Path) -> str:
     if column_name(key) == _FAMILY and (family := _name(fields, key)) and not family.isdigit():
-        return labels.declared(family)
+        author = labels.declared(family)
+        if not columns.label and contradicts(label := _name(fields, _LABEL), author):
+            raise VerifierError(
+                f'"label" {quote(label)} contradicts {quote(key)} {quote(family)}; '
+                "name the column that says who wrote the text with --label-column"
+            )
+        return author
     author, model = labels.author(fields[key], key, file), _name(fields, _MODEL)
     if model is None or is_blank(model) or column_name(key) == _MODEL:
         return author

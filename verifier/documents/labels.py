@@ -99,6 +99,13 @@ def names_humans(label: object) -> bool:
     return not words.isdisjoint(_HUMAN_WORDS) and words <= _HUMAN_WORDS
 
 
+def contradicts(label: object, author: str) -> bool:
+    """Whether the label plainly names the other class."""
+    if author == HUMAN:
+        return _fold(label) == "1" or _names_machines(label)
+    return _fold(label) == "0" or names_humans(label)
+
+
 def _names_machines(label: object) -> bool:
     words = _words(label)
     return bool(words) and words <= _MACHINE_WORDS
