@@ -1,3 +1,4 @@
+import json
 import math
 import pickle
 from itertools import pairwise
@@ -109,3 +110,29 @@ def test_a_verifier_pickles_as_its_model_and_device(toy_verifier):
     assert pickle.loads(pickled).score(texts) == toy_verifier.score(texts)
     with pytest.raises(VerifierError, match="not the one that was pickled"):
         pickle.loads(pickled.replace(toy_verifier.fingerprint.encode(), b"0" * 64))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a",
+        "😀",
+        "\ud800",
+        "\u200b",
+        "**",
+        "\ufffd" * 300,
+        "<s></s>",
+        "😀 中文 " * 200,
+        "```\nx = 1\n```",
+        ". " * 400,
+    ],
+    ids=lambda text: ascii(text[:8]),
+)
+def test_odd_texts_have_finite_scores_along_them_alone_and_within_prose(toy_verifier, text):
+    for whole in (text, f"{text} {toy_text('human', 1, 30)}{text}\n\n{toy_text('alpha', 1, 30)} {text}"):
+        sentences, tokens = toy_verifier.sentences(whole), toy_verifier.surprise(whole)
+        assert "".join(token.text for token in tokens) == api.prepare(whole)
+        assert "".join(whole[each.start : each.end] for each in sentences) == (whole if tokens else "")
+        numbers = [each.probability for each in sentences] + [token.bits for token in tokens]
+        assert all(map(math.isfinite, numbers))
+        json.dumps(toy_verifier.check(whole).as_json(), allow_nan=False)

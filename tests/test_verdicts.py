@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 import pytest
+import toy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_up import ESSAY, GERMAN, PROSE, calibration, result
@@ -158,6 +159,18 @@ def test_a_users_texts_count_once_in_each_band_that_they_reach():
     assert {source: len(scores) for source, scores in found.passages.human.items()} == {"own": 7, "one": 300}
 
 
+def test_a_users_calibration_keeps_the_margins_for_shorter_texts_and_related_writers():
+    def read(texts, along):
+        track = Track(np.array([3100]), np.zeros(1))
+        return [Reading(Parts(4.0 if len(clean.text) < 1300 else -4.0), along=track) for clean in texts]
+
+    own = calibration(passages=Passages(characters=3000, human={"a": [0.0] * 99}, related={"b": [7.0] * 50}))
+    texts = [CleanText(prose(seed, 24)) for seed in range(200)]
+    standard = Standards(calibrate_on_writers(texts, read, own, "fingerprint"), 0.01, 0.1).at(1200)
+    assert standard.machine_above == 4
+    assert standard.passage_above >= 7
+
+
 def test_a_users_calibration_adds_its_language_to_the_models_and_never_says_human_there():
     judge = Judge(writers(GERMAN, 99))
     assert result(9, GERMAN, judge=judge).verdict == "machine"
@@ -223,6 +236,65 @@ def test_a_machine_passage_makes_a_document_mixed_and_is_found_in_the_text_as_gi
     found = result(-3, text, machine_part=passage)
     assert (found.verdict, [text[each.start : each.end] for each in found.passages]) == ("mixed", [passage])
     assert found.machine_share == pytest.approx(len(passage) / len(text), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "dress",
+    ['"{}"'.format, "({})".format, 'A 5" nail. {} A 6" nail.'.format, lambda text: text.replace(".", "")],
+    ids=["quoted", "bracketed", "inches", "no stops"],
+)
+def test_a_passage_does_not_take_in_the_human_text_that_the_segmenter_joins_to_it(dress):
+    passage = toy_text("alpha", 2, 16)
+    text = dress(f"{prose(1, 40)} {passage} {prose(3, 30)}")
+    passage = passage if passage in text else dress(passage)
+    found = result(-3, text, machine_part=passage)
+    [flagged] = found.passages
+    assert found.verdict == "mixed"
+    assert (flagged.start, flagged.end) == pytest.approx(
+        (text.index(passage), text.index(passage) + len(passage)), abs=200
+    )
+
+
+def test_sentences_are_found_again_after_one_that_normalises_differently_alone():
+    text = f'"{prose(1, 9)} See [Part one. The report](https://example.org/{"a1-" * 200}) now. {PROSE}"'
+    alignment = Alignment.of(text, clean := normalise(text))
+    assert clean[alignment.edges[-2] :] == text[alignment.spans[-1][0] :]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        toy_text("alpha", 2, 16, shared=toy.GERMAN),
+        " ".join(["We shall not be moved from the river."] * 25),
+        " ".join(f"It rose to {n * n / 7:.3f} ({n}%)." for n in range(40)),
+    ],
+    ids=["foreign", "refrain", "figures"],
+)
+def test_a_passage_that_could_not_be_judged_alone_accuses_nobody(block):
+    text = f"{prose(1, 60)} {block} {prose(3, 60)}"
+    found = result(-6, text, machine_part=block)
+    assert (found.verdict, found.passages) == ("undecided", [])
+    assert "not prose in the document's language" in found.reason
+
+
+def test_passages_never_make_a_text_machine_against_its_probability():
+    passage = toy_text("alpha", 2, 40)
+    text = f"{prose(1, 3)} {passage}"
+    assert [result(score, text, machine_part=passage).verdict for score in (-1, 1)] == ["mixed", "machine"]
+
+
+def test_the_track_is_summed_as_often_for_many_passages_as_for_one(monkeypatch):
+    calls, sums = [], Track.sums
+    monkeypatch.setattr(Track, "sums", lambda *given: calls.append(None) or sums(*given))
+    text = prose(1, 60)
+    alignment, along = Alignment.of(text, text), Track(np.array([len(text)]), np.ones(1))
+    assert len(alignment.passages([range(n, n + 1) for n in range(0, 60, 2)], along)) == 30
+    assert len(calls) == 2
+
+
+def test_a_text_under_the_first_band_of_its_own_language_is_too_short():
+    german = calibration(language="de", bands=[Band(shortest=600, human={"a": [0.0] * 99})])
+    assert "too short" in result(9, GERMAN, judge=Judge(calibration(others=[german]))).reason
 
 
 def test_a_passage_that_is_too_weak_to_accuse_keeps_a_document_from_human():

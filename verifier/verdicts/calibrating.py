@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from verifier.detectors.interface import CleanText, Reading
 from verifier.errors import VerifierError
-from verifier.verdicts.calibration import Band, Calibration, Passages, Sources
+from verifier.verdicts.calibration import Band, Calibration, HumanScores, Passages, Sources
 from verifier.verdicts.passages import strongest_passage
 from verifier.verdicts.screening import BAND_EDGES, opening, why_not_prose
 
@@ -60,22 +60,25 @@ def calibrate_on_writers(texts: Iterable[CleanText], read: Read, own: Calibratio
 
     bands = []
     for edge in BAND_EDGES:
-        # The last threshold serves all longer texts, so it is measured on them whole.
-        members = (
-            [c for c in usable if len(c.text) >= edge] if edge == BAND_EDGES[-1] else openings(usable, edge)
-        )
-        human = whole_scores({OWN_WRITERS: members}, read)
-        bands.append(Band(shortest=edge, human=human, machine=machine.get(edge, [])))
+        human, related = whole_scores({OWN_WRITERS: openings(usable, edge)}, read), {}
+        if edge == BAND_EDGES[-1]:
+            # The last threshold serves all longer texts, so it is measured on them whole. It must still
+            # spare a text of just this length, whose score is less sure.
+            whole = [clean for clean in usable if len(clean.text) >= edge]
+            human, related = whole_scores({OWN_WRITERS: whole}, read), human
+        bands.append(Band(shortest=edge, human=human, related=related, machine=machine.get(edge, [])))
     strongest = passage_scores({OWN_WRITERS: list(documents(usable))}, read)
     # Few users have the hundreds of long documents that a passage's threshold needs.
-    strongest |= known.passages.human if known and known.passages else {}
+    lent = known.passages if known and known.passages else HumanScores(human={})
+    strongest |= lent.human
+    passages = Passages(characters=DOCUMENT_CHARACTERS, human=strongest, related=lent.related)
     return Calibration(
         model=model,
         basis="own writers",
         language=language,
         bands=bands,
         miss_margin=(known or own).miss_margin,
-        passages=Passages(characters=DOCUMENT_CHARACTERS, human=strongest) if strongest else None,
+        passages=passages if strongest else None,
         others=list(others.values()),
     )
 

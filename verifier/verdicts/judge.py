@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from verifier.detectors.interface import CleanText, Reading
 from verifier.errors import VerifierError
+from verifier.text.language import identify_language
 from verifier.verdicts.calibration import Calibration
 from verifier.verdicts.conformal import FALSE_ALARM_RATE, MISS_RATE
-from verifier.verdicts.passages import find_passages, strongest_passage
+from verifier.verdicts.passages import PASSAGE_CHARACTERS, find_passages, strongest_passage
 from verifier.verdicts.prose import Prose
 from verifier.verdicts.results import Result, Verdict
 from verifier.verdicts.screening import why_not_prose
@@ -32,7 +33,7 @@ class Judge:
         }
         # Format 1 was measured on whole documents, and its verdicts must stay.
         self.skips_apparatus = calibration.format_version > 1
-        self._shortest = min(band.shortest for band in calibration.bands)
+        self._shortest = max(its.bands[0].shortest for its in self._standards.values())
         self._refuse_unsupported_rates(self._standards[calibration.language])
 
     def _refuse_unsupported_rates(self, standards: Standards) -> None:
@@ -75,15 +76,18 @@ class Judge:
         alignment = Alignment.of(prose.given, clean.text)
         is_flagged = reading.log_odds > standard.machine_above
         strongest = strongest_passage(reading.along)
+        has_passage = strongest > standard.passage_above
         runs = []
-        if is_flagged or strongest > standard.passage_above:
+        if is_flagged:
             # Once a text is accused, the question is only which of its passages.
-            bar = standard.doubt_above if strongest > standard.passage_above else 0.0
+            bar = standard.doubt_above if has_passage else 0.0
             runs = find_passages(reading.along, alignment.edges, bar) or [range(len(alignment.spans))]
+        elif has_passage and (accusing := _prose_passages(clean, reading, alignment, standard.passage_above)):
+            runs = _prose_passages(clean, reading, alignment, standard.doubt_above) or accusing
         share = sum(map(alignment.characters, runs)) / len(clean.text)
         if runs:
             mixed_below = FLAGGED_MIXED_BELOW_SHARE if is_flagged else MIXED_BELOW_SHARE
-            is_mixed = strongest > standard.passage_above and share < mixed_below
+            is_mixed = has_passage and (share < mixed_below or reading.log_odds <= 0)
             verdict: Verdict = "mixed" if is_mixed else "machine"
             reason = None
         else:
@@ -95,7 +99,7 @@ class Judge:
             reason=reason,
             standard=standard,
             machine_share=share,
-            passages=[alignment.passage(run, reading.along) for run in runs],
+            passages=alignment.passages(runs, reading.along),
             sentences=alignment.sentences(reading.along),
             normalised=clean.text,
             surprise=reading.surprise,
@@ -117,6 +121,8 @@ class Judge:
     def _why_not_human(
         self, log_odds: float, strongest: float, standard: Standard, standards: Standards
     ) -> str | None:
+        if strongest > standard.passage_above:
+            return "one passage stands out, but it is not prose in the document's language"
         if standard.human_below is None:
             lack = standards.too_few_machines(len(standard.band.machine))
             return f"not flagged, but no measured miss rate: {lack}"
@@ -125,6 +131,18 @@ class Judge:
         if strongest > standard.doubt_above:
             return "one passage stands out, but no more than in some human documents of this length"
         return None
+
+
+def _prose_passages(clean: CleanText, reading: Reading, alignment: Alignment, above: float) -> list[range]:
+    """A refrain, a run of figures or a foreign abstract has no measured rate, within a document or alone."""
+
+    def can_be_judged(sentences: range) -> bool:
+        start, end = alignment.edges[[sentences.start, sentences.stop]]
+        margin = max(PASSAGE_CHARACTERS - (end - start), 0) // 2
+        text, language = clean.text[max(start - margin, 0) : end + margin], clean.language.code
+        return identify_language(text).code == language and not why_not_prose(text, language)
+
+    return list(filter(can_be_judged, find_passages(reading.along, alignment.edges, above)))
 
 
 def _sentence(clause: str) -> str:
