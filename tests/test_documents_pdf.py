@@ -36,8 +36,21 @@ def shape(shade):
     return step
 
 
-def picture(pdf):
-    pdf.image(Image.new("L", (8, 8), 200), 0, 0, 595, 842)
+def picture(pdf, box=(0, 0, 595, 842)):
+    """Stripes, which stand for print."""
+    pdf.image(Image.frombytes("L", (1, 100), bytes([60, 200] * 50)), *box)
+
+
+def blank_picture(pdf):
+    pdf.image(Image.new("L", (8, 8), 255), 0, 200, 595, 642)
+
+
+def clipped(step, shape, *box):
+    def inside(pdf):
+        with getattr(pdf, f"{shape}_clip")(*box):
+            step(pdf)
+
+    return inside
 
 
 def as_a_form(data):
@@ -59,6 +72,11 @@ HIDING = {
     "off the page": [text("Unseen.", x=2000)],
     "black on black": [shape(0), text("Unseen.", text_color=(1, 1, 1))],
     "covered": [text("Unseen."), shape(255)],
+    "under a small picture": [text("Unseen."), lambda pdf: picture(pdf, (60, 250, 200, 100))],
+    "under a blank picture": [text("Unseen."), blank_picture],
+    "invisible on a blank picture": [blank_picture, text("Unseen.", text_mode="INVISIBLE")],
+    "clipped": [clipped(text("Unseen."), "rect", 300, 500, 50, 50)],
+    "clipped by a curve": [clipped(text("Unseen."), "elliptic", 60, 280, 400, 400)],
 }
 
 
@@ -74,6 +92,8 @@ SHOWING = {
     "white on a picture": [picture, text("Seen.", text_color=255)],
     "a scan's text": [picture, text("Seen.", text_mode="INVISIBLE")],
     "text under a scan": [text("Seen."), picture],
+    "inside its clip": [clipped(text("Seen."), "elliptic", 20, 250, 200, 100)],
+    "cut a little": [clipped(text("Seen."), "rect", 73, 280, 200, 40)],
 }
 
 
@@ -87,6 +107,47 @@ def test_text_that_shows_is_read(way, wrap):
 def test_a_picture_behind_real_text_is_no_scan():
     real = [text(PARAGRAPHS[0], y=100 + 13 * line) for line in range(4)]
     assert one("a.pdf", drawn(picture, *real, *HIDING["invisible"])).hidden_characters == 7
+
+
+def test_a_picture_beside_real_text_hides_what_is_under_it():
+    real = [text(PARAGRAPHS[0], y=100 + 13 * line) for line in range(4)]
+    data = drawn(*real, text("Unseen."), lambda pdf: picture(pdf, (0, 200, 595, 642)))
+    assert one("a.pdf", data).hidden_characters == 7
+
+
+@pytest.mark.parametrize(
+    ("end", "start"), [("(1+3)-", "dimensional"), ("50%-", "owned"), ("non-", "(local)")]
+)
+def test_a_hyphen_at_a_lines_end_gains_no_space(end, start):
+    assert one("a.pdf", pdf_of([f"It is a {end}", f"{start} one."])).text == f"It is a {end}{start} one."
+
+
+@pytest.mark.parametrize("above", [[], textwrap.wrap(PROSE * 2, 70)], ids=["alone", "under a declaration"])
+def test_a_covers_last_line_is_not_joined_to_the_next_page(above):
+    title = "The Harbour and Its Bakers in the Age of Steamers"
+    pages = [*above, "", "", title], textwrap.wrap(" ".join(PARAGRAPHS[::-1] * 2), 70)
+    assert f"{title}\n\nShe calls them" in one("a.pdf", pdf_of(*pages)).text
+
+
+def test_a_paragraphs_first_line_runs_on_to_the_next_page():
+    first = "The inspector, who had eaten nothing since noon, took the last train to"
+    pages = [*textwrap.wrap(PROSE * 2, 70), "", first], ["London and slept.", *textwrap.wrap(PROSE, 70)]
+    assert f"{first} London" in one("a.pdf", pdf_of(*pages)).text
+
+
+@pytest.mark.parametrize(
+    ("line", "x", "y", "stays"),
+    [
+        ("Hernandez 1", 480, 80, False),
+        ("Harbour essay | Page 1 of 1", 72, 760, False),
+        ("1 | Harbour essay", 72, 80, False),
+        ("Assignment 1", 72, 80, True),
+        ("The table is on page 7", 72, 760, True),
+    ],
+)
+def test_a_single_page_loses_a_head_or_foot_that_has_its_number(line, x, y, stays):
+    body = [text(each, y=130 + 13 * number) for number, each in enumerate(textwrap.wrap(PROSE, 70))]
+    assert (line in one("a.pdf", drawn(text(line, x, y), *body)).text) == stays
 
 
 def test_the_layouts_hyphens_go_and_the_writers_stay():

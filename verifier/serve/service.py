@@ -25,7 +25,7 @@ class Service:
         self.checker, self.verifier = checker, checker.verifier
         cores = max(self.verifier.hardware.workers, 2)
         self._batches = Batches(self.verifier.chunk_characters * cores // _TURNS_PER_CHUNK)
-        self._reader = ThreadPoolExecutor(1)  # PDFium must never run on two threads at once
+        self._reader = ThreadPoolExecutor(1)  # one file's contents unpacked at a time
 
     def checker_with(self, options: CheckOptions) -> Checker:
         """The server's own, but for the options that the request gives."""

@@ -10,6 +10,7 @@ from verifier.documents.pdf.lines import Line
 Page = list[Line]
 
 _PAGE_NUMBER = re.compile(r"[-–—(\[ ]*(?:\w{1,6}\.? )?#(?: ?(?:\w{2,3}|/) ?#)?[-–—)\] ]*|[ivx]{1,5}")
+_NAMED_NUMBER = re.compile(r"(?i)(?:\bpage|\bp\.|[|•·]) (\d+)(?:(?: of |/| / )\d+)?$|^(?:page )?(\d+) [|•·]")
 _NOTE_OPENING = re.compile(r"[\d*†‡]|\[\d|[ivx]+ ?[A-Z]")
 _PROSE = re.compile(r"^[a-z]|[.,:;?!\"'”’]\)?$")
 _MOST_LINES = 4  # of a running head
@@ -73,15 +74,24 @@ def _is_apart(outer: Line, inner: Line, leading: float) -> bool:
 def _is_lone_head(lines: Page, further_in: Page, heights: set[int]) -> bool:
     """In a short document a head may stand once, so only its place and its page's number can tell."""
     outer, inner = lines[0], further_in[0]
-    is_numbered = any(line.text.endswith(f" {line.page}") for line in lines)
+    is_named = any(map(_names_its_page, lines))
+    is_numbered = is_named or any(line.text.endswith(f" {line.page}") for line in lines)
     longest = 70 if is_numbered else 0.75 * max(len(line.text) for line in further_in)
     if any(_PROSE.search(line.text) or len(line.text) > longest for line in lines):
         return False
     if all(line.in_margin for line in lines) and not inner.in_margin:
         return True
-    if outer.page == 1 or outer.baseline < inner.baseline or outer.points > 1.05 * inner.points:
+    if outer.points > 1.05 * inner.points:
         return False
+    if outer.page == 1 or outer.baseline < inner.baseline:  # or else "Assignment 1", or the text's last line
+        is_flush_right = outer.right > max(line.right for line in further_in) - outer.points
+        return is_named or (is_numbered and is_flush_right and outer.left > inner.left + 4 * outer.points)
     return is_numbered or round(outer.baseline) in heights or inner.text[0].islower()
+
+
+def _names_its_page(line: Line) -> bool:
+    found = _NAMED_NUMBER.search(line.text)
+    return found is not None and str(line.page) in found.groups()
 
 
 def split_footnotes(pages: Sequence[Page], body_points: float) -> tuple[list[Line], list[Line]]:

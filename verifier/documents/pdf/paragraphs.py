@@ -16,7 +16,8 @@ _BROKEN_WORD = re.compile(r"\b([^\W\d]{1,40})-\n(?=([^\W\d]{1,40}))")
 _CLOSED_BREAK = re.compile(
     r"\n(?:(?<=\S[—–/]\n)|(?<=\w--\n)|(?=—\S)|(?<=[\u3000-\u9fff，]\n)(?=[\u3000-\u9fff]))"
 )
-_OPEN_BREAK = re.compile(r"\n(?:(?<!\w-\n)|(?=(?:and|or|und|oder) |\W))")
+_OPEN_BREAK = re.compile(r"\n(?:(?<![^\s-]-\n)|(?=(?:and|or|und|oder) |[^\w(\[\"'“‘]))")
+_MOST_FULL_LINES_OF_A_COVER = 3
 
 
 def usual_points(lines: Sequence[Line]) -> float:
@@ -39,6 +40,7 @@ def paragraphs(lines: Sequence[Line]) -> Iterator[list[Line]]:
     leading = usual_leading(lines)
     widths = sorted(line.width for line in lines for _ in range(0, len(line.text), 10))
     full_width = widths[len(widths) * 2 // 3] if widths else 0
+    full_lines = Counter(line.page for line in lines if line.width > 0.7 * full_width)
     for block in _blocks(lines, leading):
         rights: dict[int, float] = {}
         columns = _columns(block)
@@ -49,7 +51,12 @@ def paragraphs(lines: Sequence[Line]) -> Iterator[list[Line]]:
             right = rights[columns[index]]
             if right - one.left < 0.7 * full_width:  # all are short, as in an address
                 right = one.left + full_width
-            if _ends_paragraph(one, after, right, columns[index] == columns[index + 1]):
+            ends_cover = False
+            if one.page != after.page and not _runs_on(one, after):
+                ends_cover = full_lines[one.page] <= _MOST_FULL_LINES_OF_A_COVER
+                if index == 0:  # a line alone does not show how far it could have gone
+                    right = max(right, rights[columns[1]])
+            if ends_cover or _ends_paragraph(one, after, right, columns[index] == columns[index + 1]):
                 yield block[start : index + 1]
                 start = index + 1
         yield block[start:]
