@@ -1,14 +1,19 @@
 """HTML and Markdown."""
 
+import cssselect2
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from lxml import etree
 from made_up_files import apparatus, one
+
+from verifier.documents.selectors import compile_selectors
 
 SHEET = """<style>
 #loud { display: inline } .gone { display: none } p > .pale { color: #FFF } .sure { display: none !important }
 @media print { .screen { display: none } } @media screen { .small { font-size: 0.1em } }
 p::before { display: none } p:no-such-thing { display: none }
+:has(:hover), [*|title], p :has(:focus), p ~ p { color: inherit }
 </style>"""
 
 
@@ -22,6 +27,7 @@ p::before { display: none } p:no-such-thing { display: none }
         'class=sure style="display: inline"',
         'style="visibility: hidden"',
         'style="opacity: 0"',
+        'style="display: inline-block; transform: scale(0)"',
         'style="color: transparent"',
         'style="color: black; background: rgb(0, 0, 0)"',
         'style="font: 0/0 a"',
@@ -45,10 +51,35 @@ def test_hidden_text_is_left_out_and_counted(hiding):
         '<p style="font-size: 0"><span style="font-size: 16px">Seen.</span>',
         '<p style="width: 5%; overflow: hidden">Seen.',
         "<title>No</title><script>no()</script><!-- no --><body></body></html>Seen.",
+        "<dialog>No.</dialog><dialog open>Seen.</dialog>",
     ],
 )
 def test_text_that_a_browser_shows_is_read(page):
     assert one("a.html", SHEET + page).text == "Seen."
+
+
+COMPOUNDS = [
+    *("i", "b", "*", "b:first-of-type", ":nth-last-of-type(odd)", ":only-of-type", ":not(i ~ b, b b)"),
+    *(":is(b + i)", ":has(b)", ":has(> i)", "i:has(+ b)", ":has(~ i)"),
+]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(
+    st.lists(st.sampled_from(["<i>", "<b>", "</i>", "</b>", "<i></i>", "<b></b>"]), min_size=6, max_size=25),
+    st.lists(st.tuples(st.sampled_from(" >+~"), st.sampled_from(COMPOUNDS)), min_size=1, max_size=3),
+)
+def test_selectors_match_what_the_librarys_own_do(tags, steps):
+    source = "i" + "".join(map("".join, steps))
+    root = cssselect2.ElementWrapper.from_html_root(etree.HTML("<p>" + "".join(tags)))
+    [ours] = compile_selectors(source)
+    assert list(filter(ours.test, root.iter_subtree())) == list(root.query_all(source))
+
+
+def test_long_chains_of_combinators_do_not_backtrack():
+    sheet = f"<style>h1 {'~ p ' * 8}, h1 {'div ' * 8}, p:is(h1 {'~ p ' * 8}) {{ display: none }}</style>"
+    found = one("a.html", sheet + "<div>" * 60 + "<p>Seen." * 500)
+    assert found.text.count("Seen.") == 500
 
 
 def test_html_structure():

@@ -50,11 +50,17 @@ def document(body, **options):
         '<w:color w:val="auto" w:themeColor="background1"/>',
         f'<w:color w:val="102040"/>{DARK}',
         '<w:sz w:val="2"/>',
+        "<x:textFill><x:noFill/></x:textFill>",
     ],
 )
 def test_hidden_text_is_left_out_and_counted(hiding):
     found = document(paragraph(run("Seen. ") + run("Unseen. ", hiding) + run("Seen too.")))
     assert (found.text, found.hidden_characters) == ("Seen. Seen too.", 7)
+
+
+def test_letters_that_are_only_outlined_are_read():
+    hollow = "<x:textOutline><x:solidFill/></x:textOutline><x:textFill><x:noFill/></x:textFill>"
+    assert document(paragraph(run("Seen.", hollow))).text == "Seen."
 
 
 def test_a_white_letter_in_place_of_a_space_parts_the_words():

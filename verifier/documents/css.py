@@ -1,5 +1,6 @@
 """How a web page's own style sheets set its text. Nothing is fetched."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -9,11 +10,13 @@ import tinycss2
 from tinycss2.color3 import RGBA, parse_color
 
 from verifier.documents.seen import Colour, Look, to_points
+from verifier.documents.selectors import compile_selectors
 
 Style = dict[str, str]
 _Declaration = tuple[bool, str, str]  # whether it is important, its name, its value
 _OLD_ATTRIBUTES = {"color": "color", "text": "color", "bgcolor": "background-color"}
 _OFF_THE_PAGE = -700  # points
+_SHRUNK = re.compile(r"scale[xy]?\(0[,)]")
 
 
 class Sheets:
@@ -22,7 +25,7 @@ class Sheets:
         for sheet in sheets:
             for rule in _rules(tinycss2.parse_stylesheet(sheet)):
                 try:
-                    selectors = cssselect2.compile_selector_list(rule.prelude)
+                    selectors = list(compile_selectors(rule.prelude))
                 except cssselect2.SelectorError:  # a browser ignores it too
                     continue
                 declarations = _declarations(rule.content)
@@ -31,8 +34,9 @@ class Sheets:
 
     def style_of(self, node: cssselect2.ElementWrapper) -> Style:
         given = node.etree_element.attrib
+        is_shut = node.etree_element.tag == "dialog" and "open" not in given
         cascade = [(False, name, given[old].lower()) for old, name in _OLD_ATTRIBUTES.items() if old in given]
-        cascade += [(False, "display", "none")] * ("hidden" in given)
+        cascade += [(False, "display", "none")] * ("hidden" in given or is_shut)
         for _, _, pseudo_element, declarations in self._matcher.match(node):
             cascade += declarations if pseudo_element is None else []
         cascade += _declarations(given["style"]) if "style" in given else []
@@ -72,6 +76,7 @@ def is_removed(style: Style) -> bool:
     return (
         style.get("display") == "none"
         or length("opacity") < 0.03
+        or _SHRUNK.search(style.get("transform", "")) is not None
         or min(map(length, offsets)) < _OFF_THE_PAGE
         or (is_shut and style.get("overflow") in ("hidden", "clip"))
     )

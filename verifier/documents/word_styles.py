@@ -120,6 +120,8 @@ def _settings(properties: Element | None) -> Settings:
         value = value_of(element) if name else None
         if name == "vanish":
             settings["is_hidden"] = value not in ("0", "false", "off")
+        elif name == "textFill" and _is_unpainted(element):
+            settings["is_hidden"] = True
         elif name == "color":
             settings["colour"] = _colour(element)
         elif name == "sz" and value:
@@ -133,6 +135,12 @@ def _settings(properties: Element | None) -> Settings:
         elif name == "outlineLvl" and whole_number(value, _LEVELS) < _LEVELS:
             settings["kind"] = "heading"
     return settings
+
+
+def _is_unpainted(fill: Element) -> bool:
+    """Letters without a fill still show if they have an outline."""
+    outlines = (fill.getparent().find(f"{{*}}textOutline/{{*}}{kind}") for kind in ("solidFill", "gradFill"))
+    return fill.find("{*}noFill") is not None and all(outline is None for outline in outlines)
 
 
 def _colour(element: Element) -> Colour | None:
