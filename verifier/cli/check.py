@@ -13,6 +13,7 @@ from verifier.cli.documents import (
     Faults,
     MissRateOption,
     TextColumnOption,
+    read_inputs,
 )
 from verifier.cli.options import DeviceOption, ModelOption, load_checker
 from verifier.progress import say
@@ -47,13 +48,12 @@ def check(
 ) -> None:
     """Say whether each document is human, machine, mixed or undecided."""
     from verifier.cli.check_outputs import Outputs
-    from verifier.documents import read_documents
     from verifier.report import within_report_limit
     from verifier.report.tables import print_verdicts
 
     outputs, faults = Outputs(paths, html, csv, reports), Faults()
     found: Iterable[Document | Fault] = faults.require_a_document(
-        each for each in read_documents(paths, text_column) if not outputs.holds(each.place)
+        each for each in read_inputs(paths, text_column) if not outputs.holds(each.place)
     )
     if html:
         found = within_report_limit(found)

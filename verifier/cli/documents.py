@@ -48,9 +48,7 @@ class Faults:
         self.count += 1
 
     def read(self, paths: Sequence[Path], text_column: str) -> Iterator["Document"]:
-        from verifier.documents import read_documents
-
-        return self._documents(self.require_a_document(read_documents(paths, text_column)))
+        return self._documents(self.require_a_document(read_inputs(paths, text_column)))
 
     def require_a_document(self, found: Iterator["Document | Fault"]) -> Iterator["Document | Fault"]:
         """Reads up to the first document now, so that wrong paths do not wait for the model to load."""
@@ -78,6 +76,26 @@ class Faults:
                 self.add(each)
             else:
                 yield each
+
+
+def read_inputs(paths: Sequence[Path], text_column: str) -> Iterator["Document | Fault"]:
+    """A spreadsheet or a calibration that verifier left in a folder is passed over, as its reports are."""
+    from verifier.documents import Fault, read_documents
+
+    for each in read_documents(paths, text_column):
+        if (
+            not isinstance(each, Fault)
+            or Path(each.place) in paths
+            or not _is_earlier_output(Path(each.place))
+        ):
+            yield each
+
+
+def _is_earlier_output(path: Path) -> bool:
+    try:
+        return path.suffix.lower() in (".csv", ".json") and path.is_file() and _is_ours(path)
+    except OSError:
+        return False
 
 
 def require_output(path: Path, suffix: str, reads: Sequence[Path] = ()) -> None:
