@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.special import logit
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from tokenizers.normalizers import Replace
 from toy import toy_text
 from transformers import AutoModelForCausalLM
 
@@ -26,7 +27,7 @@ from verifier.runtime.cores import on_each_core
 from verifier.runtime.folder import ModelFolder
 from verifier.runtime.hardware import Hardware, choose_hardware
 from verifier.runtime.precision import Int8Linear
-from verifier.runtime.windows import Framing, Window, cut_windows, run_batches, tokenise
+from verifier.runtime.windows import Framing, Window, cut_windows, run_batches, token_ends, tokenise
 from verifier.train.fused.int8_backward import DifferentiableInt8Linear
 from verifier.train.svm import fit_svm
 
@@ -195,6 +196,13 @@ def test_cores_with_batches_of_their_own_give_the_same_readings(toy_model):
         [token.bits for token in alone.surprise(texts[-1])], abs=1e-3
     )
     assert torch.get_num_threads() == threads
+
+
+def test_a_text_whose_every_character_the_tokenizer_drops_is_still_one_token(base_models):
+    tokenizer = base_models[1].tokenizer()
+    tokenizer.normalizer = Replace("\ufffd", "")
+    [window] = cut_windows(tokenizer, ["\ufffd\ufffd"], 8)
+    assert (len(window.tokens), token_ends(tokenizer, "\ufffd\ufffd").tolist()) == (1, [2])
 
 
 def test_a_failure_on_one_core_reaches_the_caller():

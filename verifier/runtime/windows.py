@@ -66,7 +66,9 @@ def tokenise(tokenizer: Tokenizer, texts: Sequence[str]) -> list[NDArray[np.int6
     tokenised = []
     for text, head in zip(texts, heads, strict=True):
         rest = (tokenizer.encode(piece, add_special_tokens=False).ids for piece in list(_pieces(text))[1:])
-        tokenised.append(np.concatenate([np.array(ids, dtype=np.int64) for ids in (head.ids, *rest)]))
+        tokens = np.concatenate([np.array(ids, dtype=np.int64) for ids in (head.ids, *rest)])
+        # SentencePiece drops a few characters, such as U+FFFD, so a text may leave no token.
+        tokenised.append(tokens if len(tokens) or not text else tokenise(tokenizer, ["?"])[0][-1:])
     return tokenised
 
 
@@ -78,8 +80,7 @@ def token_ends(tokenizer: Tokenizer, text: str) -> Tensor:
         ends.append(np.array([start + end for _, end in offsets], dtype=np.int64))
         start += len(piece)
     joined = np.maximum.accumulate(np.concatenate(ends))
-    joined[-1:] = len(text)
-    return torch.from_numpy(joined)
+    return torch.from_numpy(np.append(joined[:-1], len(text)))
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """The second signal: an extractor, its deep kernel, and each text's distances to the reference sets."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from threading import Lock
 
 import torch
 from torch import Tensor
@@ -31,17 +31,22 @@ class KernelSignal:
         references: Tensors,
     ) -> None:
         self.settings, self.hardware, self.lora, self.profile = settings, hardware, lora, profile
+        self._loading = Lock()
+        self._extractor: Extractor | None = None
         self.feature_size = references[SETS[0]].shape[1]
         deep_kernel = DeepKernel(PooledPhi(self.feature_size), q_bandwidth=1.0)
         deep_kernel.load_state_dict(kernel)
         self.references = References(deep_kernel.eval().to(hardware.device), references)
 
-    @cached_property
+    @property
     def extractor(self) -> Extractor:
-        extractor = Extractor(self.settings, self.hardware)
-        extractor.merge_lora(self.lora)
-        extractor.lower_precision(self.profile)
-        return extractor
+        with self._loading:  # a server's threads may ask at once
+            if self._extractor is None:
+                extractor = Extractor(self.settings, self.hardware)
+                extractor.merge_lora(self.lora)
+                extractor.lower_precision(self.profile)
+                self._extractor = extractor
+            return self._extractor
 
     @torch.no_grad()
     def read(self, texts: Sequence[str], along: bool = False) -> tuple[Tensor, list[Stretches]]:
