@@ -11,6 +11,7 @@ from toy import toy_text
 
 from verifier import VerifierError, api
 from verifier.detectors.fused.settings import Branch
+from verifier.normalise import normalise
 
 quick = settings(max_examples=25, derandomize=True, deadline=None)
 texts = st.one_of(
@@ -131,7 +132,7 @@ def test_a_verifier_pickles_as_its_model_and_device(toy_verifier):
 def test_odd_texts_have_finite_scores_along_them_alone_and_within_prose(toy_verifier, text):
     for whole in (text, f"{text} {toy_text('human', 1, 30)}{text}\n\n{toy_text('alpha', 1, 30)} {text}"):
         sentences, tokens = toy_verifier.sentences(whole), toy_verifier.surprise(whole)
-        assert "".join(token.text for token in tokens) == api.prepare(whole)
+        assert "".join(token.text for token in tokens) == normalise(whole)
         assert "".join(whole[each.start : each.end] for each in sentences) == (whole if tokens else "")
         numbers = [each.probability for each in sentences] + [token.bits for token in tokens]
         assert all(map(math.isfinite, numbers))

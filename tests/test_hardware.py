@@ -15,7 +15,7 @@ def gpu_without_kernels(monkeypatch):
         raise RuntimeError("CUDA error: no kernel image is available\nmore advice")
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: False)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (6, 1))
     monkeypatch.setattr(torch, "ones", launch)
 
 
@@ -43,12 +43,10 @@ def test_a_gpu_that_fails_only_inside_the_model_gives_way_too(toy_model, monkeyp
     assert "CUBLAS_STATUS_NOT_SUPPORTED" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(("native", "precision"), [(True, "bfloat16"), (False, "float32")])
-def test_bfloat16_is_never_emulated(monkeypatch, native, precision):
+@pytest.mark.parametrize(("capability", "precision"), [((7, 5), "float16"), ((6, 1), "float32")])
+def test_half_precision_needs_tensor_cores(monkeypatch, capability, precision):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(
-        torch.cuda, "is_bf16_supported", lambda including_emulation=True: native or including_emulation
-    )
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: capability)
     monkeypatch.setattr(torch, "ones", lambda *size, device: torch.zeros(size))
     assert choose_hardware("auto").precision == precision
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verifier.mmd.estimators import mmd_to_reference
-from verifier.mmd.kernel import DeepKernel, squared_distances
+from verifier.mmd.kernel import Centred, DeepKernel
 from verifier.mmd.networks import MlpPhi, PublishedPhi
 
 
@@ -45,7 +45,7 @@ def test_matrix_is_positive_semidefinite_with_a_unit_diagonal(n, epsilon, bandwi
 
 def test_distances_are_accurate_far_from_the_origin():
     a, b = torch.randn(6, 16) + 1e4, torch.randn(5, 16) + 1e4
-    torch.testing.assert_close(squared_distances(a, b), (a[:, None] - b).square().sum(2))
+    torch.testing.assert_close(Centred(b).squared_distances(a), (a[:, None] - b).square().sum(2))
 
 
 def test_log_mean_similarity_is_a_falling_function_of_equation_11():

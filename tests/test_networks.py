@@ -117,7 +117,7 @@ def test_each_adapter_is_a_language_model_with_the_perplexity_we_report(language
     torch.testing.assert_close(log_perplexities(readings)[0], expected, atol=1e-4, rtol=0)
 
 
-@pytest.mark.parametrize("precision", [pytest.param("int8", marks=needs_int8), "bfloat16"])
+@pytest.mark.parametrize("precision", [pytest.param("int8", marks=needs_int8), "float16"])
 def test_low_precision_stays_near_float32(toy_model, precision):
     texts = [toy_text(family, seed) for family in ("human", "alpha") for seed in range(200, 204)]
     plain, low = (

@@ -201,7 +201,7 @@ def test_the_ratio_is_paired_and_ties_count_half():
     )
 
 
-@pytest.mark.parametrize("precision", sorted({"float32", "bfloat16", choose_hardware("cpu").precision}))
+@pytest.mark.parametrize("precision", sorted({"float32", "float16", choose_hardware("cpu").precision}))
 def test_operations_are_counted_from_the_layers_that_run(precision):
     network, rows = torch.nn.Sequential(torch.nn.Linear(8, 16), torch.nn.Linear(16, 4)), torch.randn(5, 8)
     lower_precision(network.requires_grad_(False), measure_profile(network, lambda: network(rows)), precision)

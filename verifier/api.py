@@ -2,21 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache, partial
+from itertools import compress
 from pathlib import Path
 from typing import TypeVar
 
 from torch import Tensor
 
 from verifier.chunks import chunks
-from verifier.detectors.interface import CleanText, Detector, Reading, pair_log_odds
+from verifier.detectors.interface import CleanText, Detector, Reading, clean_pair, pair_log_odds
 from verifier.detectors.loading import load_model
 from verifier.documents.document import Document
 from verifier.errors import VerifierError
 from verifier.limits import MAX_TEXT_CHARACTERS
-from verifier.normalise import normalise
 from verifier.progress import track
 from verifier.runtime.folder import ModelFolder, shipped_model
 from verifier.runtime.hardware import Hardware, choose_hardware
+from verifier.runtime.processes import in_other_processes
 from verifier.verdicts.calibrating import calibrate_on_writers
 from verifier.verdicts.calibration import CALIBRATION_FILE, Calibration
 from verifier.verdicts.conformal import FALSE_ALARM_RATE, MISS_RATE
@@ -57,16 +58,22 @@ class Verifier:
 
     def compare_all(self, pairs: Iterable[tuple[str, str]]) -> list[float]:
         """`compare` for many pairs, in batches. A pair with an empty text gets 0.5."""
-        cleaned = (_prepare_pair(pair, f"Pair {row}") for row, pair in _rows(pairs, "pairs"))
+        given = (_checked_pair(pair, f"Pair {row}") for row, pair in _rows(pairs, "pairs"))
+        cleaned = in_other_processes(
+            clean_pair, given, lambda pair: sum(map(len, pair)), self.hardware.cleaners
+        )
         answers = []
-        for chunk in chunks(cleaned, lambda pair: sum(map(len, pair)), self.chunk_characters):
-            log_odds = iter(self._pair_log_odds(list(filter(all, chunk))))
-            answers += [probability_of(next(log_odds) if all(pair) else 0) for pair in chunk]
+        for chunk in chunks(
+            cleaned, lambda pair: sum(len(each.text) for each in pair), self.chunk_characters
+        ):
+            is_whole = [bool(first.text and second.text) for first, second in chunk]
+            log_odds = iter(self._pair_log_odds(list(compress(chunk, is_whole))))
+            answers += [probability_of(next(log_odds) if whole else 0) for whole in is_whole]
         return answers
 
     def score(self, texts: Iterable[str]) -> list[float]:
         """The probability that a machine wrote each text, at even prior odds. An empty text gets 0.5."""
-        return [probability_of(reading.log_odds) for _, reading in self._read(_prepare_all(texts))]
+        return [probability_of(reading.log_odds) for _, reading in self._read(self._clean(texts))]
 
     def check(
         self,
@@ -97,7 +104,7 @@ class Verifier:
                 "The calibration was made with another model; run verifier calibrate again with this one."
             )
         judge = Judge(calibration, false_alarm_rate, miss_rate)
-        all_prose = (Prose.of(document, judge.skips_apparatus) for document in _documents(texts))
+        all_prose = self._prose(texts, judge.skips_apparatus)
         results = []
         for chunk in chunks(all_prose, lambda prose: len(prose.given), self.chunk_characters):
             wanted = [prose.clean for prose in chunk if judge.wants_reading(prose.clean)]
@@ -117,22 +124,32 @@ class Verifier:
         def read(texts: Sequence[CleanText], along: bool) -> list[Reading]:
             return [reading for _, reading in self._read(track(texts, "Scoring"), along)]
 
-        texts = (Prose.of(document).clean for document in _documents(human_texts))
+        texts = (prose.clean for prose in self._prose(human_texts, skips_apparatus=True))
         return calibrate_on_writers(texts, read, self.calibration, self.fingerprint)
 
     def sentences(self, text: str) -> list[Sentence]:
         """Where in the text the machine-like passages are. No error rate holds for a sentence."""
-        [(clean, reading)] = self._read(_prepare_all([text]), along=True)
+        [(clean, reading)] = self._read(self._clean([text]), along=True)
         return Alignment.of(text, clean.text).sentences(reading.along) if clean.text else []
 
     def surprise(self, text: str) -> list[Token]:
         """The tokens of the normalised text, and how little the language model expected each."""
-        [(clean, reading)] = self._read(_prepare_all([text]), along=True)
+        [(clean, reading)] = self._read(self._clean([text]), along=True)
         return tokens_of(clean.text, reading.surprise)
 
     def kernel_matrix(self, sentences: Sequence[str | CleanText]) -> Tensor:
         """The deep kernel between all normalised, non-empty `sentences`, each in its language: [n, n]."""
         return self.model.kernel_matrix([CleanText(s) if isinstance(s, str) else s for s in sentences])
+
+    def _clean(self, texts: Iterable[str]) -> Iterator[CleanText]:
+        given = (_checked(text, f"Text {row}") for row, text in _rows(texts, "texts"))
+        return in_other_processes(CleanText.of, given, len, self.hardware.cleaners)
+
+    def _prose(self, texts: Iterable[str | Document], skips_apparatus: bool) -> Iterator[Prose]:
+        prose_of = partial(Prose.of, skips_apparatus=skips_apparatus)
+        return in_other_processes(
+            prose_of, _documents(texts), lambda it: len(it.text), self.hardware.cleaners
+        )
 
     def _read(self, texts: Iterable[CleanText], along: bool = False) -> Iterator[tuple[CleanText, Reading]]:
         """A chunk at a time, so that memory stays flat."""
@@ -146,10 +163,12 @@ class Verifier:
         found = dict(zip(distinct, self._detector().read(distinct, along), strict=True))
         return [found.get(clean) or Reading() for clean in texts]
 
-    def _pair_log_odds(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+    def _pair_log_odds(self, pairs: Sequence[tuple[CleanText, CleanText]]) -> list[float]:
         if pairs and self.model.pair_scorer:
-            return self.model.pair_scorer.pair_log_odds(pairs)
-        readings = self._read_chunk([CleanText(text) for pair in pairs for text in pair]) if pairs else []
+            return self.model.pair_scorer.pair_log_odds(
+                [(first.text, second.text) for first, second in pairs]
+            )
+        readings = self._read_chunk([clean for pair in pairs for clean in pair]) if pairs else []
         return list(map(pair_log_odds, readings[::2], readings[1::2]))
 
     def _detector(self) -> Detector:
@@ -171,19 +190,11 @@ def _restore(model: str | None, device: str, fingerprint: str) -> Verifier:
     return verifier
 
 
-def prepare(text: str, name: str = "A text") -> str:
-    return normalise(_checked(text, name))
-
-
-def _prepare_all(texts: Iterable[str]) -> Iterator[CleanText]:
-    return (CleanText(prepare(text, f"Text {row}")) for row, text in _rows(texts, "texts"))
-
-
-def _prepare_pair(pair: Iterable[str], name: str) -> tuple[str, str]:
+def _checked_pair(pair: Iterable[str], name: str) -> tuple[str, str]:
     texts = list(pair) if isinstance(pair, Iterable) and not isinstance(pair, str | Mapping) else []
     if len(texts) != 2:
         raise TypeError(f"{name} is not two texts; give a list of pairs, such as [(text1, text2)].")
-    return prepare(texts[0], f"{name}'s first text"), prepare(texts[1], f"{name}'s second text")
+    return _checked(texts[0], f"{name}'s first text"), _checked(texts[1], f"{name}'s second text")
 
 
 def _documents(texts: Iterable[str | Document]) -> Iterator[Document]:

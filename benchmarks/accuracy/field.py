@@ -13,7 +13,7 @@ from benchmarks.peers.classical import classical_scores
 from benchmarks.peers.neural_scores import METHODS, agreement, neural_scores
 from benchmarks.peers.table import MODEL, field_table
 from benchmarks.suites import read_suite
-from verifier.api import prepare
+from verifier.normalise import normalise
 from verifier.runtime.hardware import Hardware, choose_hardware, use_granted_cores
 from verifier.train.data.corpus import read_corpora
 from verifier.train.data.samples import Sample
@@ -34,7 +34,7 @@ def read_pairs(dev: Path) -> tuple[pd.DataFrame, list[str]]:
     for file in sorted(dev.glob("pairs/*/dataset.jsonl")):
         cases, truth = read_suite(file.parent)
         for case in cases:
-            pair, label = [prepare(text) for text in case.texts], truth.labels[case.id]
+            pair, label = [normalise(text) for text in case.texts], truth.labels[case.id]
             rows.append({"suite": file.parent.name, "truth": label, "human": pair[label]})
             texts += pair
     return pd.DataFrame(rows), texts

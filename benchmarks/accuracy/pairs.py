@@ -7,7 +7,8 @@ import pandas as pd
 import torch
 
 from benchmarks.suites import read_suite, suites_in
-from verifier.api import Verifier, prepare
+from verifier.api import Verifier
+from verifier.normalise import normalise
 from verifier.pan.metrics import pan_metrics, rank_score
 
 from .ablation import Ablation
@@ -21,7 +22,7 @@ def score_suite(verifier: Verifier, ablation: Ablation | None, suite: Path) -> p
     """For each reader and pair: the truth, the answer, and both texts' own scores."""
     cases, truth = read_suite(suite)
     texts = [text for case in cases for text in case.texts]
-    found = ablation.answers(list(map(prepare, texts))) if ablation else {}
+    found = ablation.answers(list(map(normalise, texts))) if ablation else {}
     found[MODEL] = verifier.compare_all([case.texts for case in cases]), verifier.score(texts)
     labels = [truth.labels[case.id] for case in cases]
     return pd.concat(

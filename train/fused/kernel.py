@@ -9,7 +9,7 @@ from verifier.chunks import CHUNK_CHARACTERS, chunks
 from verifier.detectors.extractor import Extractor, ExtractorSettings
 from verifier.detectors.fused.kernel_signal import FILES
 from verifier.detectors.fused.phi import PooledPhi
-from verifier.mmd.kernel import DeepKernel, squared_distances
+from verifier.mmd.kernel import Centred, DeepKernel
 from verifier.mmd.objectives import MMD_MP
 from verifier.mmd.training import TrainingSettings, train_kernel
 from verifier.progress import track
@@ -82,4 +82,4 @@ def draw_references(human: Tensor, machine: Tensor, size: int, seed: int) -> dic
 
 
 def _median_distance(points: Tensor) -> float:
-    return max(squared_distances(points, points).median().item(), 1e-6)
+    return max(Centred(points).squared_distances(points).median().item(), 1e-6)

@@ -73,7 +73,8 @@ class TunedClassifier(nn.Module):
         self.extractor = extractor
         self.phi = PooledPhi(extractor.feature_size)
         self.head = nn.Linear(self.phi.output_size, 1 + families)
-        self.is_autocast = extractor.hardware.precision == "bfloat16"
+        is_gpu = extractor.hardware.device == "cuda"
+        self.is_autocast = is_gpu and torch.cuda.is_bf16_supported(including_emulation=False)
 
     def features(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
         """Of each example, and of each of their stretches."""

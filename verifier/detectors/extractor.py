@@ -8,8 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from verifier.runtime.base_models import Pretrained
+from verifier.runtime.cores import on_each_core
 from verifier.runtime.hardware import Hardware
-from verifier.runtime.precision import lower_precision, measure_profile
+from verifier.runtime.precision import FLOAT64_ROWS, lower_precision, measure_profile
 from verifier.runtime.windows import Batch, Framing, TextMeans, Window, run_texts, stretch_means
 
 Kept = TypeVar("Kept")
@@ -37,19 +38,29 @@ class Extractor(nn.Module):
 
     def merge_lora(self, lora: Mapping[str, Tensor]) -> None:
         """Adds `NAME.up @ NAME.down` to each named layer, so that tuning costs nothing when scoring."""
-        for name in {key.rpartition(".")[0] for key in lora}:
-            weight = self.network.get_parameter(f"{name}.weight")
-            weight += (lora[f"{name}.up"].double() @ lora[f"{name}.down"].double()).to(weight)
+
+        def merge(name: str) -> None:
+            weight, down = self.network.get_parameter(f"{name}.weight"), lora[f"{name}.down"].double()
+            for rows, up in zip(
+                weight.split(FLOAT64_ROWS), lora[f"{name}.up"].split(FLOAT64_ROWS), strict=True
+            ):
+                rows += (up.double() @ down).to(rows)
+
+        list(on_each_core(merge, {key.rpartition(".")[0] for key in lora}, self.hardware.workers))
 
     def measure_profile(self, texts: Sequence[str]) -> dict[str, Tensor]:
         return measure_profile(self.network, lambda: list(self.read(texts)))
 
     def lower_precision(self, profile: Mapping[str, Tensor]) -> None:
-        lower_precision(self.network, profile, self.hardware.precision)
+        lower_precision(self.network, profile, self.hardware.precision, workers=self.hardware.workers)
+        if self.hardware.precision == "int8":
+            self.settings.base.release_replaced(self.network)
 
     def token_states(self, batch: Batch) -> list[Tensor]:
         """One [windows, length, width] tensor for each layer that is read."""
-        states = self.network(batch.ids, attention_mask=batch.mask, output_hidden_states=True).hidden_states
+        # transformers waits for a GPU to inspect a flat mask. Only ModernBERT's local layers need one.
+        mask = batch.mask if self.network.config.model_type == "modernbert" else batch.mask[:, None, None]
+        states = self.network(batch.ids, attention_mask=mask, output_hidden_states=True).hidden_states
         return [states[layer] for layer in self.settings.layers]
 
     def forward(self, batch: Batch) -> Tensor:
@@ -62,8 +73,7 @@ class Extractor(nn.Module):
 
     def stretch_features(self, batch: Batch, states: Sequence[Tensor]) -> Tensor:
         """[stretches, feature_size], window after window. Each stretch was read with all of its window."""
-        is_own = batch.mask[:, 2:]  # of the places between the first and the last
-        return torch.cat([stretch_means(batch.windows, layer[:, 1:-1][is_own]) for layer in states], dim=1)
+        return torch.cat([stretch_means(batch.windows, batch.at_own(layer)) for layer in states], dim=1)
 
     def read_states(
         self, texts: Sequence[str], keep: Callable[[Batch, Sequence[Tensor]], Kept]

@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from verifier.normalise import normalise
 from verifier.text.language import Language, identify_language
 
 
@@ -17,6 +18,13 @@ class CleanText:
 
     text: str
     whole: "CleanText | None" = field(default=None, compare=False, repr=False)  # whose language it has
+
+    @classmethod
+    def of(cls, raw: str) -> "CleanText":
+        """With its language identified already, since another process may be doing this."""
+        clean = cls(normalise(raw))
+        _ = clean.language
+        return clean
 
     @cached_property
     def language(self) -> Language:
@@ -91,6 +99,10 @@ class PairScorer(Protocol):
 
     def pair_log_odds(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """That the second text of each pair is the human one. Texts are normalised, and none is empty."""
+
+
+def clean_pair(pair: tuple[str, str]) -> tuple[CleanText, CleanText]:
+    return CleanText.of(pair[0]), CleanText.of(pair[1])
 
 
 def pair_log_odds(first: Reading, second: Reading) -> float:

@@ -1,6 +1,7 @@
 """A fitted RBF SVM as plain tensors, so that a model folder needs no pickle."""
 
 from dataclasses import dataclass
+from math import log
 
 import torch
 from torch import Tensor
@@ -23,5 +24,6 @@ class RbfSvm:
         """[cases]: positive for class 1."""
         standard = (features.double() - self.mean) / self.scale
         support, weights = self.support.double(), self.weights.double()
-        kernels = (torch.exp(-self.gamma * torch.cdist(rows, support) ** 2) for rows in standard.split(ROWS))
+        rate = -self.gamma / log(2)  # `exp2` is the faster
+        kernels = (torch.cdist(rows, support).square_().mul_(rate).exp2_() for rows in standard.split(ROWS))
         return (torch.cat([kernel @ weights for kernel in kernels]) + self.intercept).float()

@@ -2,9 +2,26 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor, nn
+
+
+class Centred:
+    """Points about their mean: |a|² + |b|² − 2ab cancels badly far from the origin, where features lie."""
+
+    def __init__(self, points: Tensor) -> None:
+        self.given, self.centre = points, points.detach().mean(0)
+        self.points = points - self.centre
+        self.norms = self.points.square().sum(1)
+
+    def squared_distances(self, others: Tensor) -> Tensor:
+        """[len(others), len(points)]. A row does not depend on the other rows."""
+        same = others is self.given
+        rows = self.points if same else others - self.centre
+        distances = (rows.square().sum(1)[:, None] + self.norms - 2 * rows @ self.points.T).clamp_min(0)
+        return distances.diagonal_scatter(distances.new_zeros(len(rows))) if same else distances
 
 
 @dataclass(frozen=True)
@@ -20,16 +37,9 @@ class Embedding:
     def __getitem__(self, rows: slice | Tensor) -> "Embedding":
         return Embedding(self.flat[rows], self.deep[rows])
 
-
-def squared_distances(a: Tensor, b: Tensor) -> Tensor:
-    """[n, d] and [m, d] to [n, m]. A row does not depend on the other rows of `a`."""
-    # |a|² + |b|² − 2ab cancels badly far from the origin, where transformers' features lie.
-    centre = b.detach().mean(0)
-    same = a is b
-    b = b - centre
-    a = b if same else a - centre
-    distances = (a.square().sum(1)[:, None] + b.square().sum(1) - 2 * a @ b.T).clamp_min(0)
-    return distances.diagonal_scatter(distances.new_zeros(len(a))) if same else distances
+    @cached_property
+    def centred(self) -> tuple[Centred, Centred]:
+        return Centred(self.flat), Centred(self.deep)
 
 
 class DeepKernel(nn.Module):
@@ -64,10 +74,11 @@ class DeepKernel(nn.Module):
 
     def log_matrix(self, a: Embedding, b: Embedding) -> Tensor:
         """log k, [len(a), len(b)]: finite where k itself underflows to 0."""
-        log_q = -squared_distances(a.flat, b.flat) / self.q_bandwidth_root.square()
+        flat, deep = b.centred
+        log_q = -flat.squared_distances(a.flat) / self.q_bandwidth_root.square()
         if self.phi is None:
             return log_q
-        log_kappa = -squared_distances(a.deep, b.deep) / self.phi_bandwidth_root.square()
+        log_kappa = -deep.squared_distances(a.deep) / self.phi_bandwidth_root.square()
         limits = torch.finfo(log_q.dtype)
         epsilon = self.epsilon_root.square().clamp_max(1 - limits.eps)
         # The clamp keeps the gradient finite at ε = 0.

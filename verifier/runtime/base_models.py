@@ -127,6 +127,15 @@ class Pretrained:
             return self.network(num_hidden_layers=depth, layer_types=config.layer_types[:depth])
         return self.network(num_hidden_layers=depth, add_pooling_layer=False)
 
+    def release_replaced(self, network: Any) -> None:
+        """Lets go of the float32 weights that `network` no longer has, and restores those that it has.
+
+        All weights are views of one mapping of the file, whose pages stay in memory while any view lasts.
+        """
+        fresh = self.network(type(network), config=network.config)
+        kept = {name: fresh.get_parameter(name) for name, _ in network.named_parameters()}
+        network.load_state_dict(kept, strict=False, assign=True)
+
     def _damaged(self, error: Exception) -> VerifierError:
         remedy = "`verifier fetch` checks and repairs it" if self.revision else "restore it if it is damaged"
         return VerifierError(f"The base model in {self.folder()} cannot be loaded ({error}); {remedy}.")

@@ -3,16 +3,16 @@
 Threads that share one operation meet after it, so one that another program displaces stalls them all.
 """
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import torch
 
+from verifier.runtime.processes import in_order
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_WAITING_PER_WORKER = 4
 
 
 def on_each_core(
@@ -25,17 +25,11 @@ def on_each_core(
         with torch.set_grad_enabled(needs_gradients):
             return item, run(item)
 
-    waiting: deque[Future[tuple[Item, Result]]] = deque()
     # The pool lasts for one call, so that a forked process never inherits dead threads.
     pool = ThreadPoolExecutor(workers, initializer=_use_one_thread)
     _use_one_thread()
     try:
-        for item in items:
-            waiting.append(pool.submit(work, item))
-            if len(waiting) > _WAITING_PER_WORKER * workers:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+        yield from in_order(pool, work, items, workers)
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads)

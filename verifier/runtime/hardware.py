@@ -1,8 +1,9 @@
 """Chooses the device, the precision and the batch size from the machine."""
 
+import multiprocessing
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import joblib
@@ -11,7 +12,8 @@ import torch
 from verifier.errors import VerifierError
 from verifier.progress import say
 
-Precision = Literal["float32", "bfloat16", "int8"]
+Precision = Literal["float32", "float16", "int8"]
+MAX_CLEANERS = 12
 
 
 @dataclass(frozen=True)
@@ -19,13 +21,18 @@ class Hardware:
     device: str = "cpu"
     precision: Precision = "float32"
     # On a CPU, larger tensors go back to the system when freed, and their pages fault in again on each use.
-    batch_tokens: int = 1024
+    batch_tokens: int = 512
     product_rows: int = 128  # tokens whose logits are held at once
     softmax_rows: int = 32  # tokens whose logits are summarised at once, while they are in the cache
     # Windows are padded to a multiple of this, and share a batch only with windows of the same padded length.
     length_step: int = 8
     # Batches that run at once, each on one core. It changes no result, so it is no part of a stage's key.
     workers: int = field(default=1, repr=False, compare=False)
+    # Processes that normalise texts and name their languages: one core cannot keep up with a GPU.
+    cleaners: int = field(default=0, repr=False, compare=False)
+
+
+GPU = Hardware("cuda", batch_tokens=32768, product_rows=4096, softmax_rows=4096, length_step=32)
 
 
 def _multiply(hardware: Hardware) -> None:
@@ -77,8 +84,9 @@ def _cpu() -> Hardware:
 
 
 def _gpu() -> Hardware:
-    native_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
-    precision: Precision = "bfloat16" if native_bfloat16 else "float32"
-    return Hardware(
-        "cuda", precision, batch_tokens=32768, product_rows=4096, softmax_rows=4096, length_step=32
-    )
+    # Tensor cores came with compute capability 7. They multiply float16 as fast as bfloat16, which rounds
+    # eight times as coarsely: enough for an answer to depend on its batch.
+    precision: Precision = "float16" if torch.cuda.get_device_capability() >= (7, 0) else "float32"
+    may_have_children = not multiprocessing.current_process().daemon
+    cleaners = min(_granted_cores() - 1, MAX_CLEANERS) if may_have_children else 0
+    return replace(GPU, precision=precision, cleaners=cleaners)

@@ -10,12 +10,17 @@ import torch
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
+from verifier.runtime.cores import on_each_core
 from verifier.runtime.hardware import Precision
 
 # AVX2 adds two byte products in 16 bits, which overflows unless the weights keep to 7 bits.
 WEIGHT_LEVELS = 63
 INPUT_LEVELS = 127
 ZERO_POINT = 128
+# Float16 ends at 65,504, which a few outputs of some networks come near.
+FLOAT16_HEADROOM = 16
+# Rows of a weight that are held in float64 at once, while they are in the cache.
+FLOAT64_ROWS = 64
 
 
 class Int8Product:
@@ -25,15 +30,14 @@ class Int8Product:
     """
 
     def __init__(self, weight: Tensor) -> None:
-        self.scales = weight.abs().amax(1).clamp_min(1e-12) / WEIGHT_LEVELS
+        self.scales = _largest(weight, 1).clamp_min_(1e-12) / WEIGHT_LEVELS
         levels = (weight / self.scales[:, None]).round_().to(torch.int8).contiguous()
         self.packed = torch.ops.onednn.qlinear_prepack(levels, None)
         self.zero_points = torch.zeros(len(weight), dtype=torch.long)
 
     def __call__(self, rows: Tensor, bias: Tensor) -> Tensor:
         """Overwrites `rows`."""
-        step = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
-        step = step.clamp_min_(1e-20).div_(INPUT_LEVELS)
+        step = _largest(rows, 1)[:, None].clamp_min_(1e-20).div_(INPUT_LEVELS)
         # The half makes the cast round to nearest. Only by way of int16 is it vectorised.
         levels = rows.mul_(step.reciprocal()).add_(ZERO_POINT + 0.5).to(torch.int16).to(torch.uint8)
         product = self.of_levels(levels)
@@ -52,7 +56,7 @@ class Int8Linear(nn.Module):
         super().__init__()
         centre, spread = profile
         # SmoothQuant (Xiao et al., 2023): inputs and weights share each channel's range evenly.
-        weight_spread = weight.abs().amax(0).clamp_min(1e-6)
+        weight_spread = _largest(weight, 0).clamp_min_(1e-6)
         self.gain = (weight_spread / spread.clamp_min(spread.median() / 4)).sqrt()
         self.offset = -centre * self.gain
         self.bias = _centred_bias(weight, bias, centre)
@@ -63,19 +67,20 @@ class Int8Linear(nn.Module):
         return self.product(rows, self.bias).view(*inputs.shape[:-1], -1)
 
 
-class Bfloat16Linear(nn.Module):
+class Float16Linear(nn.Module):
     def __init__(self, weight: Tensor, bias: Tensor, profile: Tensor) -> None:
         super().__init__()
         self.centre = nn.Buffer(profile[0].to(weight.device))
-        self.weight = nn.Buffer(weight.bfloat16())
+        self.weight = nn.Buffer((weight / FLOAT16_HEADROOM).half())
         self.bias = nn.Buffer(_centred_bias(weight, bias, self.centre))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return nn.functional.linear((inputs - self.centre).bfloat16(), self.weight) + self.bias
+        centred = torch.sub(inputs, self.centre, out=torch.empty_like(inputs, dtype=torch.float16))
+        return self.bias.add(nn.functional.linear(centred, self.weight), alpha=FLOAT16_HEADROOM)
 
 
 LinearFactory = Callable[[Tensor, Tensor, Tensor], nn.Module]
-LINEARS: Mapping[Precision, LinearFactory] = {"int8": Int8Linear, "bfloat16": Bfloat16Linear}
+LINEARS: Mapping[Precision, LinearFactory] = {"int8": Int8Linear, "float16": Float16Linear}
 
 
 def measure_profile(network: nn.Module, run: Callable[[], object]) -> dict[str, Tensor]:
@@ -108,16 +113,26 @@ def lower_precision(
     profile: Mapping[str, Tensor],
     precision: Precision,
     linears: Mapping[Precision, LinearFactory] = LINEARS,
+    workers: int = 1,
 ) -> None:
     """Replaces, in place, each layer that `profile` names."""
     if precision == "float32":
         return
-    for name, layer_profile in profile.items():
+
+    def lowered(name: str) -> nn.Module:
         layer = network.get_submodule(name)
         weight = layer.get_parameter("weight").data
         weight = weight.T if isinstance(layer, Conv1D) else weight
         bias = weight.new_zeros(len(weight)) if layer.bias is None else layer.get_parameter("bias").data
-        network.set_submodule(name, linears[precision](weight, bias, layer_profile))
+        return linears[precision](weight, bias, profile[name])
+
+    for name, layer in on_each_core(lowered, profile, workers):
+        network.set_submodule(name, layer)
+
+
+def _largest(values: Tensor, dim: int) -> Tensor:
+    """In magnitude, without a copy of `values`."""
+    return torch.maximum(values.amax(dim), values.amin(dim).neg_())
 
 
 def _linear_layers(network: nn.Module) -> Iterator[tuple[str, nn.Module]]:
@@ -126,5 +141,5 @@ def _linear_layers(network: nn.Module) -> Iterator[tuple[str, nn.Module]]:
 
 def _centred_bias(weight: Tensor, bias: Tensor, centre: Tensor) -> Tensor:
     # In float64 the result does not depend on how many threads share the sum.
-    shift = torch.cat([rows.double() @ centre.double() for rows in weight.split(1024)])
+    shift = torch.cat([rows.double() @ centre.double() for rows in weight.split(FLOAT64_ROWS)])
     return (bias + shift).float()

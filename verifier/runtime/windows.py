@@ -1,11 +1,12 @@
 """Cuts texts into token windows, and runs a network over them in batches of like length."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import accumulate, chain, groupby, pairwise
+from itertools import accumulate, chain, pairwise
 from math import ceil
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -39,6 +40,12 @@ class Batch:
     windows: Sequence[Window]
     ids: Tensor  # [windows, length]: framed by the special tokens, padded on the right
     mask: Tensor  # [windows, length]: false on padding
+    # The flat places in `ids` of the windows' own tokens. Picking by a mask would wait for a GPU to count it.
+    own: Tensor
+
+    def at_own(self, values: Tensor, shift: int = 0) -> Tensor:
+        """From [windows, length, ...] to [tokens, ...], window after window; `shift` places further on."""
+        return values.flatten(0, 1).index_select(0, self.own + shift)
 
 
 @dataclass(frozen=True)
@@ -55,10 +62,21 @@ class Framing:
     def batch(self, windows: Sequence[Window], device: str, length: int | None = None) -> Batch:
         lengths = np.array([self.length(window) for window in windows])
         ids = np.full((len(windows), length or lengths.max()), self.padding)
-        for row, window in zip(ids, windows, strict=True):
-            row[: self.length(window)] = np.concatenate([self.opening, window.tokens, self.closing])
-        mask = np.arange(ids.shape[1]) < lengths[:, None]
-        return Batch(windows, torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device))
+        places, ends = np.arange(ids.shape[1]), lengths - len(self.closing)
+        own = np.flatnonzero((places >= len(self.opening)) & (places < ends[:, None]))
+        ids.flat[own] = np.concatenate([window.tokens for window in windows])
+        ids[:, : len(self.opening)] = self.opening
+        for offset, token in enumerate(self.closing):
+            ids[np.arange(len(ids)), ends + offset] = token
+        return Batch(windows, *(to_device(each, device) for each in (ids, places < lengths[:, None], own)))
+
+
+def to_device(array: NDArray[Any], device: str | torch.device) -> Tensor:
+    """From pinned memory, a copy is queued behind a GPU's work instead of waiting for it."""
+    tensor = torch.from_numpy(array)
+    return (tensor.pin_memory() if torch.device(device).type == "cuda" else tensor).to(
+        device, non_blocking=True
+    )
 
 
 def tokenise(tokenizer: Tokenizer, texts: Sequence[str]) -> list[NDArray[np.int64]]:
@@ -134,8 +152,12 @@ def run_batches(
     def padded_length(window: Window) -> int:
         return ceil(framing.length(window) / hardware.length_step) * hardware.length_step
 
+    groups: dict[int, list[Window]] = defaultdict(list)
+    for window in windows:
+        groups[padded_length(window)].append(window)
     # A single text is spread over the cores too.
-    batch_tokens = min(hardware.batch_tokens, ceil(sum(map(padded_length, windows)) / hardware.workers))
+    all_tokens = sum(length * len(group) for length, group in groups.items())
+    batch_tokens = min(hardware.batch_tokens, ceil(all_tokens / hardware.workers))
 
     def batches(waiting: Sequence[Window], length: int) -> Iterator[Batch]:
         done = 0
@@ -160,8 +182,9 @@ def run_batches(
         for smaller in batches(batch.windows, batch.ids.shape[1]):
             yield from run_or_halve(smaller)
 
-    groups = groupby(sorted(windows, key=padded_length, reverse=True), key=padded_length)
-    every_batch = (batch for length, group in groups for batch in batches(list(group), length))
+    every_batch = (
+        batch for length in sorted(groups, reverse=True) for batch in batches(groups[length], length)
+    )
     if hardware.workers > 1:
         return on_each_core(run, every_batch, hardware.workers)
     return chain.from_iterable(map(run_or_halve, every_batch))
@@ -174,8 +197,8 @@ class TextMeans:
         self.sums = torch.zeros(texts, 1 + width, dtype=torch.float64, device=device)
 
     def add(self, windows: Sequence[Window], values: Tensor) -> None:
-        places = torch.tensor([(window.text_index, len(window.tokens)) for window in windows])
-        texts, tokens = places.to(values.device, non_blocking=True).T
+        places = np.array([(window.text_index, len(window.tokens)) for window in windows])
+        texts, tokens = to_device(places, values.device).T
         self.add_rows(texts, tokens, values)
 
     def add_rows(self, texts: Tensor, tokens: Tensor, values: Tensor) -> None:
@@ -195,25 +218,27 @@ class Stretches:
 
 
 class TextStretches:
-    """Gathers values of stretches, which come in no set order, text by text."""
+    """Gathers values of stretches, which come in no set order. They stay on their device until `result`."""
 
-    def __init__(self, texts: int) -> None:
-        self.found: list[list[tuple[NDArray[np.int64], Tensor]]] = [[] for _ in range(texts)]
+    def __init__(self) -> None:
+        self.places: list[NDArray[np.int64]] = []  # [stretches, 2]: each one's text and last token
+        self.values: list[Tensor] = []
 
     def add(self, windows: Sequence[Window], values: Tensor, size: int = STRETCH_TOKENS) -> None:
         """`values` has a row for each stretch of at most `size` tokens, window after window."""
-        edges = [stretch_edges(window, size) for window in windows]
-        rows = values.cpu().split([len(each) - 1 for each in edges])
-        for window, its_edges, its_rows in zip(windows, edges, rows, strict=True):
-            self.found[window.text_index].append((window.start + its_edges[1:] - 1, its_rows))
+        last = [window.start + stretch_edges(window, size)[1:] - 1 for window in windows]
+        texts = np.repeat([window.text_index for window in windows], list(map(len, last)))
+        self.places.append(np.stack([texts, np.concatenate(last)], axis=1))
+        self.values.append(values)
 
     def result(self, ends: Sequence[Tensor]) -> list[Stretches]:
         """`ends` are each text's `token_ends`."""
-        in_order = (zip(*sorted(found, key=lambda part: part[0][0]), strict=True) for found in self.found)
-        return [
-            Stretches(its_ends[np.concatenate(last_tokens)], torch.cat(rows))
-            for its_ends, (last_tokens, rows) in zip(ends, in_order, strict=True)
-        ]
+        texts, last = np.concatenate(self.places).T
+        order, counts = torch.from_numpy(np.lexsort((last, texts))), np.bincount(texts).tolist()
+        columns = (
+            each[order].split(counts) for each in (torch.from_numpy(last), torch.cat(self.values).cpu())
+        )
+        return [Stretches(its[tokens], rows) for its, tokens, rows in zip(ends, *columns, strict=True)]
 
 
 def stretch_edges(window: Window, size: int = STRETCH_TOKENS) -> NDArray[np.int64]:
@@ -224,10 +249,10 @@ def stretch_edges(window: Window, size: int = STRETCH_TOKENS) -> NDArray[np.int6
 
 def stretch_means(windows: Sequence[Window], values: Tensor) -> Tensor:
     """From a row for each of the windows' own tokens to one for each stretch, window after window."""
-    sizes = torch.from_numpy(np.concatenate([np.diff(stretch_edges(window)) for window in windows]))
-    owners = torch.repeat_interleave(sizes).to(values.device)
+    sizes = np.concatenate([np.diff(stretch_edges(window)) for window in windows])
+    owners = to_device(np.repeat(np.arange(len(sizes)), sizes), values.device)
     sums = values.new_zeros(len(sizes), values.shape[1]).index_add(0, owners, values)
-    return sums / sizes[:, None].to(values.device)
+    return sums / to_device(sizes, values.device)[:, None]
 
 
 def weighted_means(values: Tensor, owners: Tensor, weights: Tensor) -> Tensor:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from verifier.detectors.interface import CleanText
 from verifier.documents.document import Document
-from verifier.normalise import normalise
 from verifier.text.apparatus import find_apparatus
 from verifier.text.skipped import Skipped, blank
 
@@ -28,4 +27,4 @@ class Prose:
         share = 1 - len(given.split()) / max(len(document.text.split()), 1)
         if skipped and share >= MUCH_SKIPPED_SHARE:
             notes.append(f"{share:.0%} of its words are not running prose, and were not judged")
-        return cls(given, CleanText(normalise(given)), skipped, notes)
+        return cls(given, CleanText.of(given), skipped, notes)

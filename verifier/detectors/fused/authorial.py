@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from verifier.detectors.fused.language_model import LanguageModel, Predictions
+from verifier.detectors.fused.language_model import LN_2, LanguageModel, Predictions
 from verifier.runtime.windows import Batch, Stretches, TextMeans, TextStretches, stretch_means, token_ends
 
 STATISTICS = (
@@ -34,12 +34,11 @@ class AuthorialAdapters(nn.Module):
     ) -> Tensor:
         """log p_a(w) − log p_0(w) for the token that came: [tokens, authors], 0 if it is unlisted."""
         up, bias = self.up[authors], self.bias[authors]
-        shifts = torch.addmm(bias.flatten(), self.context(hidden), up.flatten(0, 1).T).unflatten(
-            1, bias.shape
-        )
+        context = self.context(hidden) / LN_2
+        bits = torch.addmm(bias.flatten() / LN_2, context, up.flatten(0, 1).T).unflatten(1, bias.shape)
         classes = bias.shape[1]
-        chosen = shifts.take_along_dim(token_class.clamp_max(classes - 1)[:, None, None], dim=2)[..., 0]
-        gains: Tensor = chosen - (class_mass[:, None] @ shifts.exp().mT)[:, 0].log()
+        chosen = bits.take_along_dim(token_class.clamp_max(classes - 1)[:, None, None], dim=2)[..., 0]
+        gains: Tensor = chosen * LN_2 - (class_mass[:, None] @ bits.exp2().mT)[:, 0].log()
         return gains.where(token_class[:, None] < classes, 0)
 
 
@@ -56,21 +55,20 @@ class AuthorialReader:
         """Each text's mean readings; `along` it, also each stretch's, and each token's log-probability."""
         model = self.language_model
         means = TextMeans(len(texts), len(STATISTICS) + len(self.adapters.bias), model.hardware.device)
-        stretches, log_probs = TextStretches(len(texts)), TextStretches(len(texts))
+        stretches, log_probs = TextStretches(), TextStretches()
         for batch, readings in model.read(texts, self._token_readings):
-            predicted = batch.mask[:, 1:]
-            means.add(batch.windows, readings.sum(1) / predicted.sum(1, keepdim=True))
+            means.add(batch.windows, readings.sum(1) / batch.mask[:, 1:].sum(1, keepdim=True))
             if along:
-                rows = readings[predicted]
+                rows = batch.at_own(readings)
                 stretches.add(batch.windows, stretch_means(batch.windows, rows))
-                log_probs.add(batch.windows, rows[:, [STATISTICS.index("log_prob")]], size=1)
+                log_probs.add(batch.windows, rows[:, STATISTICS.index("log_prob"), None].clone(), size=1)
         if not along:
             return means.result(), [], []
         ends = [token_ends(model.tokenizer, text) for text in texts]
         return means.result(), stretches.result(ends), log_probs.result(ends)
 
     def _token_readings(self, batch: Batch, seen: Predictions) -> Tensor:
-        """[windows, length, readings], zero on padding."""
+        """[windows, length, readings], zero but on the windows' own tokens."""
         statistics = [
             seen.log_prob, seen.log_prob**2, seen.entropy, seen.entropy**2, seen.variance,
             (seen.log_prob + seen.entropy) ** 2, seen.rank.log(),
@@ -80,9 +78,8 @@ class AuthorialReader:
         inputs = (part.split(rows) for part in (seen.hidden, seen.class_mass, seen.token_class))
         gains = torch.cat(list(map(self.adapters, *inputs)))
         readings = torch.cat([torch.stack(statistics, dim=1), gains], dim=1)
-        predicted = batch.mask[:, 1:, None]
-        padded = readings.new_zeros(*predicted.shape[:2], readings.shape[1])
-        return padded.masked_scatter_(predicted, readings)
+        padded = readings.new_zeros(batch.ids.numel(), readings.shape[1])
+        return padded.index_copy_(0, batch.own, readings).view(*batch.ids.shape, -1)
 
 
 def log_perplexities(readings: Tensor) -> Tensor:

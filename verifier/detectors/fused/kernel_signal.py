@@ -52,7 +52,7 @@ class KernelSignal:
     def read(self, texts: Sequence[str], along: bool = False) -> tuple[Tensor, list[Stretches]]:
         """[texts, 2] distances, each the mean over a text's windows; `along` it, those of its stretches."""
         extractor, distances = self.extractor, self.references.distances
-        means, stretches = TextMeans(len(texts), len(SETS), self.hardware.device), TextStretches(len(texts))
+        means, stretches = TextMeans(len(texts), len(SETS), self.hardware.device), TextStretches()
         poolings = [extractor.window_features, extractor.stretch_features][: 1 + along]
         for batch, found in extractor.read_states(
             texts, lambda *read: [distances(pool(*read)) for pool in poolings]

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil, pi, sqrt
+from math import ceil, log
 from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
+from transformers import AttentionInterface
 
 from verifier.runtime.base_models import Pretrained
 from verifier.runtime.hardware import Hardware
@@ -16,6 +17,10 @@ from verifier.runtime.windows import Batch, Framing, run_texts
 Kept = TypeVar("Kept")
 # Far enough below any logit to have no probability, near enough that its exponential is not denormal.
 PADDING_LOGIT = -60.0
+# Exponentials are taken to base 2: on AMD's CPUs, PyTorch's `exp` takes over three times as long as `exp2`.
+LN_2 = log(2)
+# For an attention under a name of its own, transformers builds no mask, which would wait for a GPU.
+UNMASKED_ATTENTION = "verifier_unmasked"
 
 
 @dataclass(frozen=True)
@@ -43,15 +48,6 @@ class Predictions:
     rank: Tensor  # 1 for the likeliest token
 
 
-class SigmoidGelu(nn.Module):
-    """GPT-2's GELU, written with a sigmoid: on a CPU, PyTorch's tanh takes twice as long."""
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        slope = 2 * sqrt(2 / pi)
-        gate = torch.addcmul(inputs.new_tensor(slope), inputs, inputs, value=0.044715 * slope)
-        return gate.mul_(inputs).sigmoid_().mul_(inputs)
-
-
 class LanguageModel(nn.Module):
     """`vocabulary_order` lists the common tokens, then cluster after cluster, so a class is a slice.
 
@@ -62,10 +58,10 @@ class LanguageModel(nn.Module):
         super().__init__()
         self.settings, self.hardware = settings, hardware
         self.tokenizer = settings.base.tokenizer()
-        self.trunk = settings.base.network(activation_function="gelu_pytorch_tanh", use_cache=False)
-        if hardware.device == "cpu":
-            for block in self.trunk.h:
-                block.mlp.act = SigmoidGelu()
+        AttentionInterface.register(UNMASKED_ATTENTION, AttentionInterface()["sdpa"])
+        self.trunk = settings.base.network(
+            activation_function="gelu_pytorch_tanh", attn_implementation=UNMASKED_ATTENTION, use_cache=False
+        )
         start = self.trunk.config.bos_token_id
         self.framing = Framing((start,), (), start)
         self.width: int = self.trunk.config.hidden_size
@@ -97,7 +93,11 @@ class LanguageModel(nn.Module):
         return measure_profile(self, lambda: list(self.read(texts, lambda batch, _: batch)))
 
     def lower_precision(self, profile: Mapping[str, Tensor]) -> None:
-        lower_precision(self, profile, self.hardware.precision)
+        lower_precision(self, profile, self.hardware.precision, workers=self.hardware.workers)
+        if self.hardware.precision == "int8":
+            self.settings.base.release_replaced(self.trunk)
+            for block in self.trunk.h:
+                block.mlp.act = nn.GELU()  # four times as fast as GPT-2's, and within 0.0005 of it
 
     def read(
         self, texts: Sequence[str], keep: Callable[[Batch, Predictions], Kept]
@@ -109,10 +109,9 @@ class LanguageModel(nn.Module):
         )
 
     def forward(self, batch: Batch) -> Predictions:
-        predicted = batch.mask[:, 1:]
         # Padding is on the right, where a causal model never looks, so it needs no mask.
-        hidden = self.trunk(batch.ids).last_hidden_state[:, :-1][predicted]
-        tokens = batch.ids[:, 1:][predicted]
+        hidden = batch.at_own(self.trunk(batch.ids).last_hidden_state, shift=-1)
+        tokens = batch.at_own(batch.ids)
         columns = self.column[tokens]
         unlisted = (self._output_rows(tokens) * hidden).sum(1).where(columns == self.unlisted, PADDING_LOGIT)
         pieces, rows = ceil(len(hidden) / self.hardware.product_rows), self.hardware.softmax_rows
@@ -132,16 +131,17 @@ class LanguageModel(nn.Module):
 
     def _summarise(self, logits: Tensor, columns: Tensor) -> tuple[Tensor, ...]:
         """Class mass, log-probability, entropy, variance and rank, from one exp. Overwrites `logits`."""
-        logits -= logits.amax(1, keepdim=True)
+        logits.sub_(logits.amax(1, keepdim=True)).mul_(1 / LN_2)
         chosen = logits.gather(1, columns[:, None])
-        weights = logits.exp()
+        weights = logits.exp2()
         common = self.settings.common_tokens
         clusters = weights[:, common : self.unlisted].unflatten(1, (-1, self.cluster_size)).sum(2)
         mass = torch.cat([weights[:, :common], clusters], dim=1)
         listed = mass.sum(1)
         total = listed + weights[:, self.unlisted]
-        mean = weights.mul_(logits).sum(1) / total
-        mean_square = weights.mul_(logits).sum(1) / total
+        mean = weights.mul_(logits).sum(1) * LN_2 / total
+        mean_square = weights.mul_(logits).sum(1) * LN_2**2 / total
         rank = logits.gt_(chosen).sum(1) + 1
         log_total = total.log()
-        return mass / listed[:, None], chosen[:, 0] - log_total, log_total - mean, mean_square - mean**2, rank
+        log_prob = chosen[:, 0] * LN_2 - log_total
+        return mass / listed[:, None], log_prob, log_total - mean, mean_square - mean**2, rank
