@@ -30,6 +30,9 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.accuracy.shortcuts $(CORPUS)/dev
 	$(BIN)/python -m benchmarks.accuracy.field $(CORPUS)
 	$(BIN)/python -m benchmarks.speed.throughput $(CORPUS)/dev
+	$(BIN)/python -m benchmarks.speed.commands $(CORPUS)
+	$(BIN)/python -m benchmarks.speed.server $(CORPUS)/dev --only speed
+	$(BIN)/python -m benchmarks.speed.host $(CORPUS)/dev
 
 container: .venv/installed-dev $(OTHER_MODEL)/manifest.json
 	$(BIN)/python -m benchmarks.container --corpus $(CORPUS) --other-model $(OTHER_MODEL) $(CONTAINER_OPTIONS)

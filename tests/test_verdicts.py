@@ -171,6 +171,12 @@ def test_a_users_calibration_keeps_the_margins_for_shorter_texts_and_related_wri
     assert standard.passage_above >= 7
 
 
+def test_a_users_few_documents_are_spared_beside_the_models_many():
+    lent = {"a": np.linspace(-3, 1, 900).tolist()}
+    passages = Passages(characters=3000, human=lent | {"own": [2.0, 3.0, 5.0]})
+    assert Standards(calibration(passages=passages), 0.01, 0.1).at(3000).passage_above > 5
+
+
 def test_a_users_calibration_adds_its_language_to_the_models_and_never_says_human_there():
     judge = Judge(writers(GERMAN, 99))
     assert result(9, GERMAN, judge=judge).verdict == "machine"

@@ -1,7 +1,6 @@
-"""Throughput beside other detectors and the machine's peak, start-up time, and peak memory."""
+"""Throughput beside other detectors and the machine's peak."""
 
 import argparse
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
@@ -15,7 +14,6 @@ from transformers import AutoModelForCausalLM
 
 from benchmarks.peers.networks import BINOCULARS, FAST_DETECTGPT, OPENAI, NeuralPeer
 from benchmarks.peers.peak import matrix_peak, operations
-from benchmarks.processes import measure, measure_predict
 from verifier.api import Verifier
 from verifier.pan.cases import Dataset
 from verifier.runtime.base_models import GPT2
@@ -27,7 +25,6 @@ PUBLISHED_AUTHORS = 13
 ROUNDS = 2
 # The published recipe is so slow that a usual turn would hold only a few words.
 RECIPE, RECIPE_TURNS = "published recipe", 6
-STOCK_START = "import torch, transformers; transformers.AutoModelForCausalLM.from_pretrained({!r})"
 
 
 def published_recipe(device: str, extractor: Run) -> Run:
@@ -125,20 +122,6 @@ def share_of_peak(verifier: Verifier, texts: Sequence[str]) -> str:
     )
 
 
-def command_line(texts: Sequence[str], long_words: int, options: Sequence[object]) -> pd.DataFrame:
-    words = " ".join(texts).split()
-    short = [{"text": " ".join(words[start : start + 35])} for start in range(0, 300 * 35, 35)]
-    long = words[:long_words]
-    costs = {
-        "`verifier --help`": measure(["-m", "verifier", "--help"])._replace(peak_gb=math.nan),
-        "importing transformers and loading GPT-2": measure(["-c", STOCK_START.format(str(GPT2.folder()))]),
-        "`predict`, one pair": measure_predict([{"text1": texts[0], "text2": texts[1]}], options),
-        "`predict`, 300 texts of 35 words": measure_predict(short, options),
-        f"`predict`, one text of {len(long):,} words": measure_predict([{"text": " ".join(long)}], options),
-    }
-    return pd.DataFrame(costs, index=["seconds", "CPU seconds", "peak GB"]).T
-
-
 @torch.no_grad()
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -146,21 +129,18 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--device", default="auto")
     parser.add_argument("--seconds", type=float, default=10, help="for which each peer is timed")
-    parser.add_argument("--long-words", type=int, default=50_000)
+    parser.add_argument("--peer", default="", help="race only those whose name holds this")
     options = parser.parse_args()
     texts = [text for case in Dataset.open(options.dev / "pairs" / "news") for text in case.texts]
 
-    passed_on = ["--device", options.device, *(["--model", options.model] if options.model else [])]
-    print(command_line(texts, options.long_words, passed_on).to_markdown(floatfmt=".2f"), end="\n\n")
-
     use_granted_cores()
     verifier = Verifier.load(options.model, options.device)
-    hardware, distinct = (
-        verifier.hardware,
-        list(dict.fromkeys(texts)),
-    )  # we read a repeated text only once
+    hardware = verifier.hardware
+    distinct = list(dict.fromkeys(texts))  # we read a repeated text only once
     races = []
     for name, peer in peers(hardware):
+        if options.peer not in name:
+            continue
         seconds = options.seconds * (RECIPE_TURNS if name == RECIPE else 1)
         races.append(race(name, verifier, peer, sample_within(seconds, peer, distinct)))
     instructions = torch.backends.cpu.get_cpu_capability()

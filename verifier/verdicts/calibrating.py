@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from verifier.detectors.interface import CleanText, Reading
 from verifier.errors import VerifierError
-from verifier.verdicts.calibration import Band, Calibration, HumanScores, Passages, Sources
+from verifier.verdicts.calibration import OWN_WRITERS, Band, Calibration, HumanScores, Passages, Sources
 from verifier.verdicts.passages import strongest_passage
 from verifier.verdicts.screening import BAND_EDGES, opening, why_not_prose
 
 # Of the documents whose strongest passages are measured: about 500 words.
 DOCUMENT_CHARACTERS = 3000
-OWN_WRITERS = "own"
 
 Read = Callable[[Sequence[CleanText], bool], list[Reading]]
 BySource = Mapping[str, Sequence[CleanText]]

@@ -11,6 +11,7 @@ from verifier.outputs import replacing
 
 FORMAT_VERSION = 2
 CALIBRATION_FILE = "calibration"  # in a model folder
+OWN_WRITERS = "own"  # the source of the texts given to `calibrate`
 Basis = Literal["held-back sources", "held-out topics", "own writers"]
 Sources = dict[str, list[FiniteFloat]]
 _WRITERS: dict[Basis, str] = {

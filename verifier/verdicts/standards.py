@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import inf, log
 
 from verifier.verdicts import conformal
-from verifier.verdicts.calibration import Band, Calibration, HumanScores, Passages
+from verifier.verdicts.calibration import OWN_WRITERS, Band, Calibration, HumanScores, Passages
 from verifier.verdicts.conformal import percent, texts_needed
 from verifier.verdicts.passages import PASSAGE_CHARACTERS
 from verifier.verdicts.screening import BAND_EDGES
@@ -96,6 +96,12 @@ class Standards:
         if rate > 0 and len(scores) >= self.humans_needed:
             measured = max(rate, 1 / (len(scores) + 1))
             accusing = self._accusing(passages, measured) + tail * log(measured / rate)
+            # A user's own documents are few beside the model's, and must keep the rate all the same.
+            if own := passages.human.get(OWN_WRITERS):
+                measured = max(rate, 1 / (len(own) + 1))
+                accusing = max(
+                    accusing, conformal.upper_threshold(own, measured) + tail * log(measured / rate)
+                )
         doubting = max(conformal.upper_threshold(scores, DOUBT_RATE), 0.0)
         return _PassageThresholds(passages.characters, accusing, min(doubting, accusing), tail)
 
