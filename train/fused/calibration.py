@@ -12,7 +12,7 @@ from verifier.normalise import normalise
 from verifier.verdicts import calibrating, conformal
 from verifier.verdicts.calibrating import DOCUMENT_CHARACTERS, BySource, Read
 from verifier.verdicts.calibration import Band, Calibration, Passages, Sources
-from verifier.verdicts.conformal import FALSE_ALARM_RATE, MISS_RATE, texts_needed
+from verifier.verdicts.conformal import FALSE_ALARM_RATE, MANY_SOURCES, MISS_RATE, texts_needed
 from verifier.verdicts.screening import BAND_EDGES
 
 from ..data.samples import Sample
@@ -157,8 +157,12 @@ def _with_related(
     passages = calibration.passages and calibration.passages.model_copy(
         update={"related": related(each.passages.human for each in others if each.passages)}
     )
-    margin = max(calibration.miss_margin, miss_margin)
-    return calibration.model_copy(update={"bands": bands, "passages": passages, "miss_margin": margin})
+    margins = {
+        "miss_margin": max(calibration.miss_margin, miss_margin),
+        # The fewer sources were measured, the likelier a new one is worse than all of them.
+        "source_margin": max(1, MANY_SOURCES / max(len(unfamiliar), 1)),
+    }
+    return calibration.model_copy(update={"bands": bands, "passages": passages, **margins})
 
 
 def _in_turns(by_source: Mapping[str, Iterable[CleanText]], count: float) -> BySource:

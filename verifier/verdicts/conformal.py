@@ -11,6 +11,7 @@ FALSE_ALARM_RATE = 0.01
 MISS_RATE = 0.1
 # A source with fewer texts in a band counts only in the pool.
 MIN_SOURCE_TEXTS = 50
+MANY_SOURCES = 10
 
 
 def texts_needed(rate: float) -> int:
@@ -35,9 +36,15 @@ def with_margin(rate: float, margin: float) -> float:
     return float(_exact(rate) / Fraction(str(margin)))
 
 
-def worst_source_threshold(sources: Iterable[Sequence[float]], rate: float) -> float:
-    large = (scores for scores in sources if len(scores) >= MIN_SOURCE_TEXTS)
-    return max((upper_threshold(scores, rate) for scores in large), default=-inf)
+def worst_source_threshold(sources: Iterable[Sequence[float]], rate: float, spares_strays: bool) -> float:
+    """Among many sources, some small one holds a stray text, which would set the threshold for all.
+
+    So unless it `spares_strays`, each of many may have its `rate` of texts above it, or else one.
+    """
+    large = [scores for scores in sources if len(scores) >= MIN_SOURCE_TEXTS]
+    if spares_strays or len(large) < MANY_SOURCES:
+        return max((upper_threshold(scores, rate) for scores in large), default=-inf)
+    return max(sorted(scores)[-1 - max(1, floor(_exact(rate) * len(scores)))] for scores in large)
 
 
 def tail_scale(scores: Sequence[float]) -> float:
