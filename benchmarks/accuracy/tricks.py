@@ -65,6 +65,7 @@ MANGLED: dict[str, Trick] = {
     "hyphens for spaces": swapping(" ", "-"),
     "scattered spaces": inside_words(" ", 0.15),
     "evenly spaced letters": lambda text, _: " ".join(text.replace(" ", "")),
+    "rn for m, vv for w": lambda text, _: text.replace("m", "rn").replace("w", "vv"),
     "rn for m, vv for w, 1 for l": lambda text, _: (
         text.replace("m", "rn").replace("w", "vv").replace("l", "1")
     ),

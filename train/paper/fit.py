@@ -75,7 +75,12 @@ def fit_paper(
         settings=asdict(settings),
         training={"epochs": recipe.epochs, **_count(texts)},
     )
-    rest = {"svm": vars(svm), "kernel": kernel, "reference": vars(reference), "fusion": {"weights": fusion}}
+    rest = {
+        "svm": vars(svm),
+        "kernel": kernel,
+        "reference": {"flat": reference.flat, "deep": reference.deep},
+        "fusion": {"weights": fusion},
+    }
     return manifest, chain(((name, authors.load(name)) for name in settings.author_files), rest.items())
 
 

@@ -10,8 +10,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from verifier.report.page import shown_share
-from verifier.verdicts.calibrating import OWN_WRITERS
-from verifier.verdicts.calibration import Calibration
+from verifier.verdicts.calibration import OWN_WRITERS, Calibration
 from verifier.verdicts.conformal import MISS_RATE, percent, texts_needed
 from verifier.verdicts.results import Result, probability_of, shown_probability
 from verifier.verdicts.standards import Standards

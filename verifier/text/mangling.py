@@ -13,6 +13,7 @@ _MAX_LEET_SHARE = 0.06
 _MAX_GLUED_SHARE = 0.2
 _MAX_LONE_LETTER_SHARE = 0.3
 _MAX_FRAGMENT_SHARE = 0.12
+_MAX_DIGRAPH_SHARE = 0.05
 _MAX_CAPITALISED_SHARE = 0.85
 _MAX_UNKNOWN_SHARE = 0.5
 _MIN_WORDS = 20
@@ -51,6 +52,9 @@ def _how_misspelt(words: list[str], longer: list[str], language: str) -> str | N
     )
     if fragments > _MAX_FRAGMENT_SHARE * len(words):
         return "its words are broken apart"
+    joined = ((word, word.replace("rn", "m").replace("vv", "w")) for word in map(str.lower, words))
+    if sum(word not in known and meant in known for word, meant in joined) > _MAX_DIGRAPH_SHARE * len(words):
+        return "pairs of letters stand in for its m and w"
     # Each once, and no names: a technical text repeats its few terms.
     common = {word.lower() for word in longer if not word.istitle() and not word.isupper()}
     unknown = sum(not is_word(word, language) for word in common)
