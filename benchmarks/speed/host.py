@@ -10,11 +10,10 @@ import numpy as np
 import psutil
 import torch
 
-from benchmarks.speed.throughput import count_tokens
+from benchmarks.speed.throughput import count_tokens, distinct_news
 from verifier.api import Verifier
 from verifier.chunks import CHUNK_CHARACTERS
 from verifier.detectors.fused.authorial import STATISTICS
-from verifier.pan.cases import Dataset
 from verifier.runtime.folder import ModelFolder
 from verifier.runtime.hardware import GPU, MAX_CLEANERS
 from verifier.runtime.windows import Batch
@@ -52,7 +51,7 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--copies", type=int, default=20, help="of the news texts, each made distinct")
     options = parser.parse_args()
-    news = dict.fromkeys(text for case in Dataset.open(options.dev / "pairs" / "news") for text in case.texts)
+    news = distinct_news(options.dev)
     texts = [f"{text} {copy}" for copy in range(options.copies) for text in news]
 
     torch.set_num_threads(1)

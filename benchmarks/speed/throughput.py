@@ -106,6 +106,11 @@ def race(name: str, verifier: Verifier, peer: Run, texts: Sequence[str]) -> dict
     }
 
 
+def distinct_news(dev: Path) -> list[str]:
+    """We read a repeated text only once, which would flatter us."""
+    return list(dict.fromkeys(text for case in Dataset.open(dev / "pairs" / "news") for text in case.texts))
+
+
 def count_tokens(texts: Sequence[str]) -> int:
     return sum(map(len, tokenise(GPT2.tokenizer(), texts)))
 
@@ -131,12 +136,11 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=10, help="for which each peer is timed")
     parser.add_argument("--peer", default="", help="race only those whose name holds this")
     options = parser.parse_args()
-    texts = [text for case in Dataset.open(options.dev / "pairs" / "news") for text in case.texts]
+    distinct = distinct_news(options.dev)
 
     use_granted_cores()
     verifier = Verifier.load(options.model, options.device)
     hardware = verifier.hardware
-    distinct = list(dict.fromkeys(texts))  # we read a repeated text only once
     races = []
     for name, peer in peers(hardware):
         if options.peer not in name:

@@ -1,7 +1,9 @@
 """Reads the thresholds for a text of any length off one language's calibration."""
 
 from bisect import bisect
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from math import inf, log
 
 from verifier.verdicts import conformal
@@ -92,16 +94,18 @@ class Standards:
     def _passage_thresholds(self, passages: Passages, rate: float) -> _PassageThresholds:
         scores = passages.human_scores
         tail = conformal.tail_scale(scores)
+
+        def extrapolated(count: int, threshold_for: Callable[[float], float]) -> float:
+            """Below the rate that `count` documents can bound, a threshold follows the tail."""
+            measured = max(rate, 1 / (count + 1))
+            return threshold_for(measured) + tail * log(measured / rate)
+
         accusing = inf
         if rate > 0 and len(scores) >= self.humans_needed:
-            measured = max(rate, 1 / (len(scores) + 1))
-            accusing = self._accusing(passages, measured) + tail * log(measured / rate)
+            accusing = extrapolated(len(scores), partial(self._accusing, passages))
             # A user's own documents are few beside the model's, and must keep the rate all the same.
             if own := passages.human.get(OWN_WRITERS):
-                measured = max(rate, 1 / (len(own) + 1))
-                accusing = max(
-                    accusing, conformal.upper_threshold(own, measured) + tail * log(measured / rate)
-                )
+                accusing = max(accusing, extrapolated(len(own), partial(conformal.upper_threshold, own)))
         doubting = max(conformal.upper_threshold(scores, DOUBT_RATE), 0.0)
         return _PassageThresholds(passages.characters, accusing, min(doubting, accusing), tail)
 
