@@ -18,12 +18,13 @@ from .samples import Sample
 TEMPERING = 0.5
 # Shares of the machine side, by family or attack. Each writes unlike the chat models that fill a corpus,
 # and at its natural share would not be learnt.
-KIND_SHARES = {"base": 0.27, "sound-human": 0.15, "humanizer": 0.06}
+KIND_SHARES = {"base": 0.27, "sound-human": 0.12, "humanizer": 0.04}
 PLAIN = "plain"
 MAX_BOOST = 20  # over a kind's natural share, or its few texts would be learnt by heart
-# Pairs that start from a human text bring in the genres that few generators were asked for.
-HUMAN_LED_SHARE = 0.35
-SAME_TOPIC_SHARE = 0.5
+# Pairs that start from a human text which no machine text answers bring in the other genres.
+HUMAN_LED_SHARE = 0.2
+# A few topics have dozens of machine texts, and their human text would be learnt by heart.
+MAX_DRAWS_ON_TOPIC = 8
 ONE_SIDED_WEIGHT = 0.4  # of a machine text whose domain has no human text in its language
 CANDIDATES = 48  # for a partner: as many from the text's domain as from all
 REUSE_PENALTY = 0.15  # of cosine similarity, for each time that a candidate was drawn before
@@ -51,15 +52,25 @@ class Pairing:
     def __init__(self, samples: Sequence[Sample]) -> None:
         self.samples, self.subjects = samples, _subjects(samples)
         weights = _weights(samples)
+        self.answered_by: dict[tuple[str, str], Urn] = {}
         members: dict[tuple[str | None, ...], list[int]] = defaultdict(list)
         for row, sample in enumerate(samples):
             kind = kind_of(sample) if sample.is_machine else None
             for key in ((kind,), (kind, sample.lang), (kind, sample.lang, sample.domain)):
                 members[key].append(row)
+        self.human_on = {(s.topic, s.lang): row for row, s in enumerate(samples) if not s.is_machine}
+        answered: dict[str, set[int]] = defaultdict(set)
+        for sample in samples:
+            if sample.is_machine and (sample.topic, sample.lang) in self.human_on:
+                answered[sample.source].add(self.human_on[sample.topic, sample.lang])
         self.urns = defaultdict(
             lambda: Urn([], []), {key: Urn(rows, weights) for key, rows in members.items()}
         )
-        self.human_on = {(s.topic, s.lang): row for row, s in enumerate(samples) if not s.is_machine}
+        self.unanswered = Urn(sorted(set(members[None,]).difference(*answered.values())), weights)
+        for source, rows in answered.items():
+            for language in {samples[row].lang for row in rows}:
+                own = sorted(row for row in rows if samples[row].lang == language)
+                self.answered_by[source, language] = Urn(own, weights)
         sizes = Counter(kind_of(sample) for sample in samples if sample.is_machine)
         self.shares = {
             kind: min(share, MAX_BOOST * sizes[kind] / sizes.total()) for kind, share in KIND_SHARES.items()
@@ -71,25 +82,34 @@ class Pairing:
         drawn = np.zeros(len(self.samples))
         for kind in rng.choices(list(self.shares), list(self.shares.values()), k=count):
             human = machine = None
-            if rng.random() < HUMAN_LED_SHARE:
-                human = min(self.urns[None,].draw(rng, 3), key=drawn.__getitem__)
-                machine = self._partner(human, kind, drawn, rng)
+            if self.unanswered.rows and rng.random() < HUMAN_LED_SHARE:
+                human = min(self.unanswered.draw(rng, 3), key=drawn.__getitem__)
+                machine = self._nearest(human, self._of_kind(kind, human), drawn, rng)
             if human is None or machine is None:
                 machine = min(self.urns[kind,].draw(rng, 3), key=drawn.__getitem__)
-                human = self.human_on.get((self.samples[machine].topic, self.samples[machine].lang))
-                # A few topics have dozens of machine texts, and their human text would be learnt by heart.
-                if human is None or drawn[human] or rng.random() > SAME_TOPIC_SHARE:
-                    human = self._partner(machine, None, drawn, rng)
-                if human is None:  # no human text in any language of the machine ones
-                    [human] = self.urns[None,].draw(rng, 1)
+                human = self._human_for(machine, drawn, rng)
             drawn[[human, machine]] += 1
             yield self.samples[human], self.samples[machine]
 
-    def _partner(
-        self, row: int, kind: str | None, drawn: NDArray[np.float64], rng: random.Random
-    ) -> int | None:
+    def _human_for(self, machine: int, drawn: NDArray[np.float64], rng: random.Random) -> int:
+        """From the collection that the machine text imitates, or that collection's style would be evidence."""
+        sample = self.samples[machine]
+        human = self.human_on.get((sample.topic, sample.lang))
+        if human is not None and drawn[human] < MAX_DRAWS_ON_TOPIC:
+            return human
+        urns = (
+            self._of_kind(None, machine) if human is None else [self.answered_by[sample.source, sample.lang]]
+        )
+        human = self._nearest(machine, urns, drawn, rng)
+        return self.urns[None,].draw(rng, 1)[0] if human is None else human  # none is in its language
+
+    def _of_kind(self, kind: str | None, row: int) -> list[Urn]:
         sample = self.samples[row]
-        urns = self.urns[kind, sample.lang, sample.domain], self.urns[kind, sample.lang]
+        return [self.urns[kind, sample.lang, sample.domain], self.urns[kind, sample.lang]]
+
+    def _nearest(
+        self, row: int, urns: Sequence[Urn], drawn: NDArray[np.float64], rng: random.Random
+    ) -> int | None:
         candidates = [candidate for urn in urns for candidate in urn.draw(rng, CANDIDATES)]
         if not candidates:
             return None

@@ -21,8 +21,8 @@ from .perplexity import fit_authorial, fit_text_svm, read_perplexities
 from .plan import Plan
 from .reading import KeptSignals
 from .recipe import DefaultRecipe
-from .second_round import second_round
 from .tuning import Tuning, tune_extractor
+from .twin_pairs import twin_pairs
 
 
 def fit_default(
@@ -74,14 +74,13 @@ def fit_default(
 
 
 def _tuned(tuning: Tuning, plan: Plan, branch: Branch) -> dict[str, Any]:
-    inputs = tuning, plan.tuning(branch), plan.validation(branch)
+    groups = plan.tuning(branch)
+    if branch is Branch.MAIN and plan.language == "en":
+        samples = plan.splits[branch].networks
+        groups += twin_pairs(samples, len(groups), plan.recipe.twin_writer, tuning, plan.stages)
+    inputs = tuning, groups, plan.validation(branch)
     stages = plan.stages.reading(tune_extractor, *inputs)
-    tuned = stages.run("result", lambda: tune_extractor(*inputs, stages))
-    if branch is Branch.MULTILINGUAL or plan.language != "en":
-        return tuned
-    return second_round(
-        tuned, tuning, plan.recipe.twin_writer, plan.splits[branch].networks, *inputs[1:], plan.stages
-    )
+    return stages.run("result", lambda: tune_extractor(*inputs, stages))
 
 
 def _perplexity_signal(settings: FusedSettings, plan: Plan, hardware: Hardware) -> dict[str, Tensors]:

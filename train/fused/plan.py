@@ -39,11 +39,11 @@ class Shares:
 
 
 SHARES = {
-    Branch.MAIN: Shares(0.32, 0.05, 0.04, 0.05, 0.006),
-    Branch.MULTILINGUAL: Shares(0.12, 0.02, 0.025, 0.03, 0.003),
+    Branch.MAIN: Shares(0.3, 0.05, 0.04, 0.05, 0.006),
+    Branch.MULTILINGUAL: Shares(0.1, 0.02, 0.025, 0.03, 0.003),
 }
 # What the multilingual encoder learns from the main language's many generators carries over to the others.
-BORROWED_SHARE = 0.04
+BORROWED_SHARE = 0.09
 AUTHORS_SHARE, SVM_SHARE = 0.04, 0.1
 
 
