@@ -23,11 +23,11 @@ from verifier.train import stages
 from verifier.train.data.corpus import read_corpora
 from verifier.train.data.cropping import Cropping
 from verifier.train.data.draws import Draws
-from verifier.train.data.pairing import KIND_SHARES, Pairing
+from verifier.train.data.pairing import HUMAN_LED_SHARE, KIND_SHARES, Pairing
 from verifier.train.data.samples import Sample
 from verifier.train.data.split import hold_back_sources, split_by_topic
 from verifier.train.data.twins import one_sided_humans
-from verifier.train.fused import second_round, tuning
+from verifier.train.fused import tuning, twin_pairs
 from verifier.train.fused.plan import Plan, crops_of
 from verifier.train.pipeline import train
 from verifier.train.stages import Stages
@@ -68,6 +68,15 @@ def test_subject_says_nothing_about_the_class():
     pairs = list(Pairing(samples).draw(40, random.Random(0)))
     assert sum(human.text[:6] == machine.text[:6] for human, machine in pairs) >= 38
     assert {(human.family, machine.family) for human, machine in pairs} == {("human", "a")}
+
+
+def test_a_collection_that_many_machine_texts_imitate_stands_on_both_sides():
+    samples = [sample(family, n, "imitated") for family in ("human", *"abcdefgh") for n in range(10)]
+    samples += [sample("human", f"other{n}", "unanswered") for n in range(500)]
+    pairs = list(Pairing(samples).draw(400, random.Random(0)))
+    sources = Counter(human.source for human, _ in pairs)
+    assert sources["unanswered"] / 400 == pytest.approx(HUMAN_LED_SHARE, abs=0.06)
+    assert all(human.topic == machine.topic for human, machine in pairs[:20] if human.source == "imitated")
 
 
 def test_a_scarce_kind_of_machine_text_gets_its_share():
@@ -130,17 +139,15 @@ def test_only_one_sided_genres_get_twins():
     assert [human.topic for human in one_sided_humans(samples, 5, random.Random(0))] == ["lead"]
 
 
-def test_the_second_round_learns_twins_and_keeps_what_the_first_learnt(base_models, tmp_path, monkeypatch):
+def test_a_one_sided_genre_is_tuned_on_with_its_twins(base_models, tmp_path, monkeypatch):
     rows = [
         {"text": toy_text(family, n), "family": family} for family in ("human", "alpha") for n in range(150)
     ]
     (tmp_path / "corpus.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    rounds, tune = [], second_round.tune_extractor
-    monkeypatch.setattr(
-        second_round, "tune_extractor", lambda *given: rounds.append(given[1]) or tune(*given)
-    )
-    for name, value in {"MIN_TWINS": 1, "TWINS": 0.2, "REPLAYED": 0.3}.items():
-        monkeypatch.setattr(second_round, name, value)
+    rounds, batches = [], tuning._batches
+    monkeypatch.setattr(tuning, "_batches", lambda *given: rounds.append(given[1]) or batches(*given))
+    for name, value in {"MIN_TWINS": 1, "TWINS_PER_PAIR": 0.2}.items():
+        monkeypatch.setattr(twin_pairs, name, value)
     train(
         [tmp_path / "corpus.jsonl"], tmp_path / "model", toy_recipe(*base_models), tmp_path / "cache", "cpu"
     )

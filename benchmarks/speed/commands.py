@@ -9,17 +9,15 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from subprocess import Popen
+from subprocess import Popen, check_output
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from benchmarks.processes import Cost, measure, measure_predict
 
-STOCK_START = (
-    "import transformers; from verifier.runtime.base_models import GPT2; "
-    "transformers.AutoModelForCausalLM.from_pretrained(GPT2.folder())"
-)
+STOCK_START = "import sys, transformers; transformers.AutoModelForCausalLM.from_pretrained(sys.argv[1])"
+FIND_GPT2 = "from verifier.runtime.base_models import GPT2; print(GPT2.folder())"
 DOCUMENTS = 100
 
 
@@ -64,10 +62,11 @@ def main() -> None:
         return measure_predict([{"text": text} for text in texts], options)
 
     predict(english[:1] + russian[:1])  # so that the weights are in the system's cache for every row
-    measure(["-c", STOCK_START])
+    stock_start = ["-c", STOCK_START, check_output([sys.executable, "-c", FIND_GPT2], text=True).strip()]
+    measure(stock_start)
     costs = {
         "`verifier --help`": measure(["-m", "verifier", "--help"])._replace(peak_gb=math.nan),
-        "Importing transformers and loading GPT-2": measure(["-c", STOCK_START]),
+        "Importing transformers and loading GPT-2": measure(stock_start),
         "`predict`, one text": predict(english[:1]),
         "`check --html`, one text": measure_check(english[:1], options),
         "`predict`, 300 texts of 35 words": predict([" ".join(words[35 * n :][:35]) for n in range(300)]),

@@ -47,30 +47,25 @@ class Urn:
 
 
 class Pairing:
-    """Each text's partner is the nearest in subject of a few candidates, so no genre is one-sided."""
+    """A machine text meets the human text that it answers, or else the nearest in subject of a few."""
 
     def __init__(self, samples: Sequence[Sample]) -> None:
         self.samples, self.subjects = samples, _subjects(samples)
         weights = _weights(samples)
-        self.answered_by: dict[tuple[str, str], Urn] = {}
+        self.human_on = {(s.topic, s.lang): row for row, s in enumerate(samples) if not s.is_machine}
         members: dict[tuple[str | None, ...], list[int]] = defaultdict(list)
+        answered: dict[tuple[str, str], set[int]] = defaultdict(set)
         for row, sample in enumerate(samples):
             kind = kind_of(sample) if sample.is_machine else None
             for key in ((kind,), (kind, sample.lang), (kind, sample.lang, sample.domain)):
                 members[key].append(row)
-        self.human_on = {(s.topic, s.lang): row for row, s in enumerate(samples) if not s.is_machine}
-        answered: dict[str, set[int]] = defaultdict(set)
-        for sample in samples:
             if sample.is_machine and (sample.topic, sample.lang) in self.human_on:
-                answered[sample.source].add(self.human_on[sample.topic, sample.lang])
+                answered[sample.source, sample.lang].add(self.human_on[sample.topic, sample.lang])
         self.urns = defaultdict(
             lambda: Urn([], []), {key: Urn(rows, weights) for key, rows in members.items()}
         )
+        self.answered_by = {key: Urn(sorted(rows), weights) for key, rows in answered.items()}
         self.unanswered = Urn(sorted(set(members[None,]).difference(*answered.values())), weights)
-        for source, rows in answered.items():
-            for language in {samples[row].lang for row in rows}:
-                own = sorted(row for row in rows if samples[row].lang == language)
-                self.answered_by[source, language] = Urn(own, weights)
         sizes = Counter(kind_of(sample) for sample in samples if sample.is_machine)
         self.shares = {
             kind: min(share, MAX_BOOST * sizes[kind] / sizes.total()) for kind, share in KIND_SHARES.items()
@@ -92,7 +87,7 @@ class Pairing:
             yield self.samples[human], self.samples[machine]
 
     def _human_for(self, machine: int, drawn: NDArray[np.float64], rng: random.Random) -> int:
-        """From the collection that the machine text imitates, or that collection's style would be evidence."""
+        """From the collection that the machine text imitates, whose style would otherwise be evidence."""
         sample = self.samples[machine]
         human = self.human_on.get((sample.topic, sample.lang))
         if human is not None and drawn[human] < MAX_DRAWS_ON_TOPIC:

@@ -5,8 +5,9 @@ from math import log
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
-ROWS = 512  # whose kernel to all support vectors is held at once
+ROWS = 16  # whose kernel to all support vectors is held at once, while it is in the cache
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,14 @@ class RbfSvm:
 
     def margin(self, features: Tensor) -> Tensor:
         """[cases]: positive for class 1."""
-        standard = (features.double() - self.mean) / self.scale
-        support, weights = self.support.double(), self.weights.double()
-        rate = -self.gamma / log(2)  # `exp2` is the faster
-        kernels = (torch.cdist(rows, support).square_().mul_(rate).exp2_() for rows in standard.split(ROWS))
-        return (torch.cat([kernel @ weights for kernel in kernels]) + self.intercept).float()
+        rows, support = (features.double() - self.mean) / self.scale, self.support.double()
+        # With these columns, one product gives each |a|² − 2ab + |b|². `exp2` is faster than `exp`.
+        left = pad(torch.cat([rows, _squared_norms(rows)], dim=1), (0, 1), value=1)
+        right = torch.cat([pad(-2 * support, (0, 1), value=1), _squared_norms(support)], dim=1)
+        right, weights = (-self.gamma / log(2) * right).T.contiguous(), self.weights.double()
+        sums = [(part @ right).exp2_() @ weights for part in left.split(ROWS)]
+        return (torch.cat(sums) + self.intercept).float()
+
+
+def _squared_norms(rows: Tensor) -> Tensor:
+    return rows.square().sum(1, keepdim=True)

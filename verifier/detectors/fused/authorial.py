@@ -74,7 +74,7 @@ class AuthorialReader:
             (seen.log_prob + seen.entropy) ** 2, seen.rank.log(),
             seen.rank == 1, seen.rank > 10, seen.rank > 100, seen.rank > 1000,
         ]  # fmt: skip
-        rows = self.language_model.hardware.product_rows
+        rows = self.language_model.hardware.softmax_rows
         inputs = (part.split(rows) for part in (seen.hidden, seen.class_mass, seen.token_class))
         gains = torch.cat(list(map(self.adapters, *inputs)))
         readings = torch.cat([torch.stack(statistics, dim=1), gains], dim=1)
