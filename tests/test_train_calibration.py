@@ -1,5 +1,4 @@
 import random
-from types import SimpleNamespace
 
 import numpy as np
 from toy import GERMAN, SHARED, toy_text
@@ -8,9 +7,8 @@ from verifier.detectors.fused.settings import Branch
 from verifier.detectors.interface import CleanText, Parts, Reading, Track
 from verifier.train.data.samples import Sample
 from verifier.train.fused import calibration
-from verifier.train.fused.calibration import MAIN_SIZES, fit_calibration, size_miss_margin
+from verifier.train.fused.calibration import MAIN_SIZES, calibrator, size_miss_margin
 from verifier.train.fused.plan import Split
-from verifier.train.fused.recipe import DefaultRecipe
 from verifier.verdicts.screening import opening
 
 
@@ -30,10 +28,7 @@ def read_lengths(texts, along):
 def fitted(held_out, held_back=(), foreign=None, humans=1000):
     splits = {Branch.MAIN: Split([], [], held_out, list(held_back))}
     splits |= {Branch.MULTILINGUAL: Split([], [], *foreign)} if foreign else {}
-    plan = SimpleNamespace(
-        recipe=DefaultRecipe(texts=humans / MAIN_SIZES.humans), language="en", splits=splits
-    )
-    return fit_calibration(plan, SimpleNamespace(read=read_lengths))
+    return calibrator(splits, "en", humans / MAIN_SIZES.humans, 0)(read_lengths)
 
 
 def test_a_small_budget_does_not_starve_the_thresholds():

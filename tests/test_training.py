@@ -28,6 +28,7 @@ from verifier.train.data.samples import Sample
 from verifier.train.data.split import hold_back_sources, split_by_topic
 from verifier.train.data.twins import one_sided_humans
 from verifier.train.fused import tuning, twin_pairs
+from verifier.train.fused.averaging import average_states
 from verifier.train.fused.plan import Plan, crops_of
 from verifier.train.pipeline import train
 from verifier.train.stages import Stages
@@ -95,7 +96,8 @@ def draws(base_models, tmp_path):
 
 def test_length_says_nothing_about_the_class(draws):
     pairs = draws.pairs(100, Cropping(8, 99, 0.5))
-    excess = [len(draws.tokenizer.encode(m.text)) - len(draws.tokenizer.encode(h.text)) for h, m in pairs]
+    tokenizer = draws.base.tokenizer()
+    excess = [len(tokenizer.encode(m.text)) - len(tokenizer.encode(h.text)) for h, m in pairs]
     assert median(excess) == 0
     assert abs(fmean(excess)) < 1
 
@@ -159,6 +161,12 @@ def test_a_one_sided_genre_is_tuned_on_with_its_twins(base_models, tmp_path, mon
     )
     pairs = [(toy_text("alpha", seed), toy_text("human", seed)) for seed in range(200, 220)]
     assert sum(p > 0.5 for p in Verifier.load(tmp_path / "model", "cpu").compare_all(pairs)) >= 18
+
+
+def test_states_are_averaged_unless_they_fall_far_short_of_the_best():
+    states = [{"lora": {"up": torch.tensor([value]).half()}} for value in (100.0, 1.0, 2.0, 200.0)]
+    [average] = average_states(states, [0.6, 0.88, 0.9, 0.8])["lora"]["up"]
+    assert (average.item(), average.dtype) == (1.5, torch.float16)
 
 
 def test_a_run_killed_while_tuning_resumes_to_the_same_model(

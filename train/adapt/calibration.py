@@ -6,7 +6,7 @@ from verifier.detectors.fused.settings import Branch
 from verifier.verdicts.calibrating import Read
 from verifier.verdicts.calibration import Calibration, HumanScores
 
-from ..fused.calibration import calibrate_on
+from ..fused.calibration import calibrator
 from ..fused.plan import Split
 from .plan import Plan
 from .recipe import AdaptRecipe
@@ -20,7 +20,7 @@ def adapt_calibration(stored: Calibration, plan: Plan, recipe: AdaptRecipe, read
     is_main_kept = Branch.MAIN not in plan.parts and plan.language in stored.by_language
     if is_main_kept:
         splits[Branch.MAIN] = Split([], [], [], [])
-    measured = calibrate_on(splits, plan.language, recipe.texts, recipe.seed, read)
+    measured = calibrator(splits, plan.language, recipe.texts, recipe.seed)(read)
     main, *others = (
         _no_laxer_than(stored.by_language.get(code), its) for code, its in measured.by_language.items()
     )

@@ -1,12 +1,15 @@
 """Crops from one part of a corpus. Each draw has a seed of its own, and is kept as a stage."""
 
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import astuple
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
+from tokenizers import Tokenizer
+
 from verifier.runtime.base_models import Pretrained
+from verifier.runtime.processes import in_other_processes
 
 from ..stages import Stages
 from .cropping import Cropping, crop_alike, splice
@@ -18,9 +21,11 @@ CANDIDATES_PER_MINED_PAIR = 2.5
 
 
 class Draws:
-    def __init__(self, samples: Sequence[Sample], base: Pretrained, seed: int, stages: Stages) -> None:
-        """Lengths are counted in the tokens of `base`."""
-        self.samples, self.tokenizer, self.seed = samples, base.tokenizer(), seed
+    def __init__(
+        self, samples: Sequence[Sample], base: Pretrained, seed: int, stages: Stages, cleaners: int = 0
+    ) -> None:
+        """Lengths are counted in the tokens of `base`. How many `cleaners` cut the crops changes none."""
+        self.samples, self.base, self.seed, self.cleaners = samples, base, seed, cleaners
         self.stages = stages.reading(Draws, samples, base, seed)
 
     @cached_property
@@ -48,15 +53,19 @@ class Draws:
             texts = [
                 s for name, count in counts.items() for s in draw_author_texts(self.samples, name, count, rng)
             ]
-            return [crop_alike([sample], cropping, self.tokenizer, rng) for sample in texts]
+            return self._cropped([[sample] for sample in texts], cropping, rng)
 
         return [crop for crops in self._kept(draw, "authors", counts, cropping) for crop in crops]
 
     def _pairs(self, count: int, cropping: Cropping, rng: random.Random) -> list[Pair]:
-        cropped = (
-            crop_alike(texts, cropping, self.tokenizer, rng) for texts in self._pairing.draw(count, rng)
-        )
+        cropped = self._cropped(self._pairing.draw(count, rng), cropping, rng)
         return [Pair(*crops) for crops in cropped if crops]
+
+    def _cropped(
+        self, groups: Iterable[Sequence[Sample]], cropping: Cropping, rng: random.Random
+    ) -> list[list[Crop]]:
+        crop, seeded = partial(_crop, cropping, self.base), ((group, rng.random()) for group in groups)
+        return list(in_other_processes(crop, seeded, lambda each: len(each[0][0].text), self.cleaners))
 
     def _kept(
         self, draw: Callable[[random.Random], Sequence[Sequence[Crop]]], *request: object
@@ -66,3 +75,13 @@ class Draws:
 
         kept: list[list[tuple[Any, ...]]] = self.stages.reading(Draws, request).run("crops", rows)
         return [[Crop(*row) for row in crops] for crops in kept]
+
+
+def _crop(cropping: Cropping, base: Pretrained, seeded: tuple[Sequence[Sample], float]) -> list[Crop]:
+    samples, seed = seeded
+    return crop_alike(samples, cropping, _tokenizer(base), random.Random(seed))
+
+
+@cache
+def _tokenizer(base: Pretrained) -> Tokenizer:
+    return base.tokenizer()

@@ -18,7 +18,7 @@ from .samples import HUMAN, Sample
 PROMPT_TOKENS, NEW_TOKENS = 6, 58
 # Low, since a genre's most typical texts are the ones that would otherwise pass as human.
 TEMPERATURES, TOP_K = (0.5, 0.9), 40
-BATCH_TEXTS = 128
+BATCH_TEXTS = {"cpu": 128, "cuda": 512}
 
 
 def one_sided_humans(samples: Sequence[Sample], count: int, rng: random.Random) -> list[Sample]:

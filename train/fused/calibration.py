@@ -2,13 +2,14 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
+from functools import partial
 from itertools import chain, islice, repeat, zip_longest
 
 from verifier.detectors.fused.settings import Branch
-from verifier.detectors.interface import CleanText, Detector
-from verifier.normalise import normalise
+from verifier.detectors.interface import CleanText
+from verifier.runtime.processes import in_other_processes
 from verifier.verdicts import calibrating, conformal
 from verifier.verdicts.calibrating import DOCUMENT_CHARACTERS, BySource, Read
 from verifier.verdicts.calibration import Band, Calibration, Passages, Sources
@@ -16,7 +17,7 @@ from verifier.verdicts.conformal import FALSE_ALARM_RATE, MANY_SOURCES, MISS_RAT
 from verifier.verdicts.screening import BAND_EDGES
 
 from ..data.samples import Sample
-from .plan import Plan, Split
+from .plan import Split
 
 # Enough texts for the default rate to rest on more than their highest score.
 MIN_HELD_BACK_HUMANS = 2 * texts_needed(FALSE_ALARM_RATE)
@@ -57,15 +58,20 @@ class Unseen:
         return self.held_back if self.is_unfamiliar else {**self.held_out, **self.held_back}
 
 
-def fit_calibration(plan: Plan, detector: Detector) -> Calibration:
-    return calibrate_on(plan.splits, plan.language, plan.recipe.texts, plan.recipe.seed, detector.read)
-
-
-def calibrate_on(
-    splits: Mapping[Branch, Split], main_language: str, texts: int, seed: int, read: Read
-) -> Calibration:
+def calibrator(
+    splits: Mapping[Branch, Split], main_language: str, texts: int, seed: int, cleaners: int = 0
+) -> Callable[[Read], Calibration]:
+    """Screens the texts once, for the forecast and for the calibration itself."""
     rng = random.Random(f"{seed} calibration")
-    found = {branch: _unseen(split.held_back, split.held_out, rng) for branch, split in splits.items()}
+    found = {
+        branch: _unseen(split.held_back, split.held_out, rng, cleaners) for branch, split in splits.items()
+    }
+    return partial(_calibrate, found, main_language, texts)
+
+
+def _calibrate(
+    found: Mapping[Branch, Mapping[str, Unseen]], main_language: str, texts: int, read: Read
+) -> Calibration:
     native = found[Branch.MAIN].get(main_language) or Unseen({}, {}, {})
     main = _calibration(main_language, native, MAIN_SIZES, texts, read)
     needed = texts_needed(FALSE_ALARM_RATE)
@@ -80,12 +86,17 @@ def calibrate_on(
     return main.model_copy(update={"others": others})
 
 
-def _unseen(held_back: Sequence[Sample], held_out: Sequence[Sample], rng: random.Random) -> dict[str, Unseen]:
+def _unseen(
+    held_back: Sequence[Sample], held_out: Sequence[Sample], rng: random.Random, cleaners: int
+) -> dict[str, Unseen]:
     groups: dict[str, dict[str, dict[str, list[CleanText]]]] = defaultdict(lambda: defaultdict(dict))
     for part, samples in (("held_back", held_back), ("held_out", held_out)):
-        for sample in rng.sample(samples, len(samples)):
-            clean = CleanText(normalise(sample.text[: 2 * DOCUMENT_CHARACTERS]))
-            if calibrating.can_be_judged(clean):
+        mixed = rng.sample(samples, len(samples))
+        texts = (sample.text[: 2 * DOCUMENT_CHARACTERS] for sample in mixed)
+        for sample, clean in zip(
+            mixed, in_other_processes(calibrating.if_judged, texts, len, cleaners), strict=True
+        ):
+            if clean:
                 side = groups[clean.language.code]["machine" if sample.is_machine else part]
                 side.setdefault(sample.source, []).append(clean)
     return {code: Unseen(its["held_back"], its["held_out"], its["machine"]) for code, its in groups.items()}

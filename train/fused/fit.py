@@ -13,7 +13,8 @@ from verifier.verdicts.calibration import CALIBRATION_FILE
 
 from ..data.samples import Crop, Pair, Sample
 from ..stages import Stages
-from .calibration import calibrate_on, fit_calibration
+from .averaging import average_states
+from .calibration import calibrator
 from .forecast import announce_verdicts, read_nothing
 from .fusion import fit_fusion
 from .kernel import fit_kernel_signal
@@ -28,8 +29,9 @@ from .twin_pairs import twin_pairs
 def fit_default(
     samples: Sequence[Sample], recipe: DefaultRecipe, hardware: Hardware, stages: Stages
 ) -> tuple[Manifest, list[tuple[str, Tensors]]]:
-    plan = Plan(samples, recipe, stages)
-    announce_verdicts(calibrate_on(plan.splits, plan.language, recipe.texts, recipe.seed, read_nothing))
+    plan = Plan(samples, recipe, stages, hardware.cleaners)
+    calibrate = calibrator(plan.splits, plan.language, recipe.texts, recipe.seed, hardware.cleaners)
+    announce_verdicts(calibrate(read_nothing))
     multilingual = MultilingualSettings(plan.language, recipe.multilingual_extractor)
     settings = FusedSettings(
         recipe.language_model,
@@ -61,7 +63,7 @@ def fit_default(
         for branch in settings.extractors
     }
     files |= {branch.file("fusion"): fusion.tensors() for branch, fusion in fusions.items()}
-    calibration = fit_calibration(plan, FusedDetector(settings, signals, fusions))
+    calibration = calibrate(FusedDetector(settings, signals, fusions).read)
     files[CALIBRATION_FILE] = as_tensors(calibration.model_dump_json())
     manifest = Manifest(
         recipe="default",
@@ -80,7 +82,9 @@ def _tuned(tuning: Tuning, plan: Plan, branch: Branch) -> dict[str, Any]:
         groups += twin_pairs(samples, len(groups), plan.recipe.twin_writer, tuning, plan.stages)
     inputs = tuning, groups, plan.validation(branch)
     stages = plan.stages.reading(tune_extractor, *inputs)
-    return stages.run("result", lambda: tune_extractor(*inputs, stages))
+    validation = stages.run("result", lambda: tune_extractor(*inputs, stages))["validation"]
+    states = [stages.load(f"state-{number + 1}") for number in range(len(validation))]
+    return {**average_states(states, validation), "validation": validation}
 
 
 def _perplexity_signal(settings: FusedSettings, plan: Plan, hardware: Hardware) -> dict[str, Tensors]:

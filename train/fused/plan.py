@@ -64,8 +64,10 @@ class Split:
 
 
 class Plan:
-    def __init__(self, samples: Sequence[Sample], recipe: DefaultRecipe, stages: Stages) -> None:
-        self.recipe, self.stages = recipe, stages
+    def __init__(
+        self, samples: Sequence[Sample], recipe: DefaultRecipe, stages: Stages, cleaners: int = 0
+    ) -> None:
+        self.recipe, self.stages, self.cleaners = recipe, stages, cleaners
         self.authors = (HUMAN, *modelled_generators(samples))
         self.budget = min(recipe.texts, MAX_CROPS_PER_TEXT * len(samples))
         self.language, native, foreign = split_by_language(without_copies(samples))
@@ -129,7 +131,7 @@ class Plan:
 
     def _draws(self, samples: Sequence[Sample], branch: Branch) -> Draws:
         extractor = self.recipe.extractor if branch is Branch.MAIN else self.recipe.multilingual_extractor
-        return Draws(samples, extractor.base, self.recipe.seed, self.stages)
+        return Draws(samples, extractor.base, self.recipe.seed, self.stages, self.cleaners)
 
     def _pairs(self, share: float) -> int:
         return max(MIN_PAIRS, round(self.budget * share / 2))

@@ -37,10 +37,11 @@ def _twins(humans: Sequence[Sample], base: Pretrained, tuning: Tuning, stages: S
     profile_text = " ".join(human.text[:200] for human in humans[:12])
     writer = cache(partial(TwinWriter, base, profile_text, tuning.hardware))
     stages = stages.reading(TwinWriter, humans, base, tuning.hardware, tuning.seed)
+    size = BATCH_TEXTS[tuning.hardware.device]
 
     def write(start: int) -> list[str]:
-        return writer().write(humans[start : start + BATCH_TEXTS], tuning.seed + start)
+        return writer().write(humans[start : start + size], tuning.seed + start)
 
-    starts = track(range(0, len(humans), BATCH_TEXTS), "writing twins")
+    starts = track(range(0, len(humans), size), "writing twins")
     texts = [text for start in starts for text in stages.run(str(start), partial(write, start))]
     return list(map(twin_of, humans, texts))

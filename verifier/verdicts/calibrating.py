@@ -20,6 +20,11 @@ def can_be_judged(clean: CleanText) -> bool:
     return len(clean.text) >= BAND_EDGES[0] and not why_not_prose(clean.text, clean.language.code)
 
 
+def if_judged(raw: str) -> CleanText | None:
+    clean = CleanText.of(raw)
+    return clean if can_be_judged(clean) else None
+
+
 def openings(texts: Iterable[CleanText], characters: int) -> list[CleanText]:
     """Of those that are long enough. Essays that open by quoting one prompt are one observation, not many."""
     cut = (clean.part(opening(clean.text, characters)) for clean in texts if len(clean.text) >= characters)
