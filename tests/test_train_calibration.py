@@ -9,6 +9,7 @@ from verifier.train.data.samples import Sample
 from verifier.train.fused import calibration
 from verifier.train.fused.calibration import MAIN_SIZES, calibrator, size_miss_margin
 from verifier.train.fused.plan import Split
+from verifier.verdicts.calibration import Band, Calibration
 from verifier.verdicts.screening import opening
 
 
@@ -58,6 +59,21 @@ def test_another_language_is_calibrated_only_where_its_texts_support_the_rate():
         return list(fitted(samples("familiar", 5), foreign=foreign).by_language)
 
     assert (languages(98), languages(110)) == (["en"], ["en", "de"])
+
+
+def test_a_language_with_easy_generators_is_held_to_the_harder_ones_of_the_others():
+    def language(code, machine):
+        band = Band(shortest=250, human={"people": [0.0]}, machine=machine)
+        return Calibration(basis="held-out topics", language=code, bands=[band])
+
+    _, hard, few = languages = [
+        language("de", [5.0] * 40),
+        language("es", [-2.0] * 40),
+        language("nl", [5.0] * 3),
+    ]
+    widened = [calibration._with_related(each, languages, set(), 2).bands[0].machine for each in languages]
+    assert min(widened[0]) == -2
+    assert widened[1:] == [hard.bands[0].machine, few.bands[0].machine]
 
 
 def test_the_miss_margin_grows_where_sources_differ():

@@ -17,6 +17,7 @@ from transformers import ModernBertConfig, ModernBertModel
 from verifier import Verifier, VerifierError
 from verifier.detectors.extractor import ExtractorSettings
 from verifier.detectors.fused.settings import Branch
+from verifier.runtime import processes
 from verifier.runtime.base_models import Pretrained
 from verifier.runtime.folder import ModelFolder
 from verifier.train import stages
@@ -100,6 +101,13 @@ def test_length_says_nothing_about_the_class(draws):
     excess = [len(tokenizer.encode(m.text)) - len(tokenizer.encode(h.text)) for h, m in pairs]
     assert median(excess) == 0
     assert abs(fmean(excess)) < 1
+
+
+def test_cropping_in_other_processes_changes_no_crop(draws, tmp_path, monkeypatch):
+    monkeypatch.setattr(processes, "PIECE_CHARACTERS", 500)
+    monkeypatch.setattr(processes, "IDLE_SECONDS", 3)
+    helped = Draws(draws.samples, draws.base, draws.seed, Stages(tmp_path / "helped"), cleaners=1)
+    assert helped.pairs(30, Cropping(8, 99, 0.5)) == draws.pairs(30, Cropping(8, 99, 0.5))
 
 
 def test_a_spliced_crop_knows_which_of_its_words_a_machine_wrote(draws):

@@ -51,8 +51,7 @@ def main() -> None:
     parser.add_argument("--model", type=Path)
     parser.add_argument("--copies", type=int, default=20, help="of the news texts, each made distinct")
     options = parser.parse_args()
-    news = distinct_news(options.dev)
-    texts = [f"{text} {copy}" for copy in range(options.copies) for text in news]
+    texts = distinct_news(options.dev, options.copies)
 
     torch.set_num_threads(1)
     verifier = Verifier(ModelFolder.open(options.model), replace(GPU, device="cpu", cleaners=1))

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from time import perf_counter
@@ -16,13 +17,15 @@ from benchmarks.peers.networks import BINOCULARS, FAST_DETECTGPT, OPENAI, Neural
 from benchmarks.peers.peak import matrix_peak, operations
 from verifier.api import Verifier
 from verifier.pan.cases import Dataset
-from verifier.runtime.base_models import GPT2
+from verifier.runtime.base_models import DISTILGPT2, GPT2
 from verifier.runtime.hardware import Hardware, use_granted_cores
 from verifier.runtime.windows import cut_windows, tokenise
 
 Run = Callable[[Sequence[str]], object]
 PUBLISHED_AUTHORS = 13
 ROUNDS = 2
+# A GPU reads the news texts in a fraction of a second.
+COPIES = {"cpu": 1, "cuda": 40}
 # The published recipe is so slow that a usual turn would hold only a few words.
 RECIPE, RECIPE_TURNS = "published recipe", 6
 
@@ -48,17 +51,18 @@ def has_native_bfloat16(device: str) -> bool:
     return not limited and any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16", "bf16")))
 
 
-def peers(hardware: Hardware) -> Iterator[tuple[str, Run]]:
-    """Each is loaded when its turn comes. Where bfloat16 is emulated, float32 is a peer's best."""
-    detector = NeuralPeer(OPENAI, hardware)
-    yield RECIPE, published_recipe(hardware.device, detector)
+def peers(hardware: Hardware) -> Iterator[tuple[str, Callable[[], Run]]]:
+    """Each with what loads it. Where bfloat16 is emulated, float32 is a peer's best."""
+    detector = partial(NeuralPeer, OPENAI, hardware)
+    yield RECIPE, lambda: published_recipe(hardware.device, detector())
     yield "OpenAI detector, float32", detector
     zero_shot = {"Fast-DetectGPT": FAST_DETECTGPT, "Binoculars": BINOCULARS}
     native = has_native_bfloat16(hardware.device)
     for name, method in ({"OpenAI detector": OPENAI} | zero_shot).items():
-        yield f"{name}, {'' if native else 'emulated '}bfloat16", NeuralPeer(method, hardware, torch.bfloat16)
+        peer = partial(NeuralPeer, method, hardware)
+        yield f"{name}, {'' if native else 'emulated '}bfloat16", partial(peer, torch.bfloat16)
         if name in zero_shot and not native:
-            yield f"{name}, float32", NeuralPeer(method, hardware)
+            yield f"{name}, float32", peer
 
 
 def seconds_for(run: Run, texts: Sequence[str]) -> float:
@@ -106,13 +110,14 @@ def race(name: str, verifier: Verifier, peer: Run, texts: Sequence[str]) -> dict
     }
 
 
-def distinct_news(dev: Path) -> list[str]:
+def distinct_news(dev: Path, copies: int = 1) -> list[str]:
     """We read a repeated text only once, which would flatter us."""
-    return list(dict.fromkeys(text for case in Dataset.open(dev / "pairs" / "news") for text in case.texts))
+    news = dict.fromkeys(text for case in Dataset.open(dev / "pairs" / "news") for text in case.texts)
+    return [f"{text} {copy}" if copy else text for copy in range(copies) for text in news]
 
 
 def count_tokens(texts: Sequence[str]) -> int:
-    return sum(map(len, tokenise(GPT2.tokenizer(), texts)))
+    return sum(map(len, tokenise(DISTILGPT2.tokenizer(), texts)))
 
 
 def share_of_peak(verifier: Verifier, texts: Sequence[str]) -> str:
@@ -136,16 +141,14 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=10, help="for which each peer is timed")
     parser.add_argument("--peer", default="", help="race only those whose name holds this")
     options = parser.parse_args()
-    distinct = distinct_news(options.dev)
-
     use_granted_cores()
     verifier = Verifier.load(options.model, options.device)
     hardware = verifier.hardware
-    races = []
-    for name, peer in peers(hardware):
+    distinct, races = distinct_news(options.dev, COPIES[hardware.device]), []
+    for name, load in peers(hardware):
         if options.peer not in name:
             continue
-        seconds = options.seconds * (RECIPE_TURNS if name == RECIPE else 1)
+        peer, seconds = load(), options.seconds * (RECIPE_TURNS if name == RECIPE else 1)
         races.append(race(name, verifier, peer, sample_within(seconds, peer, distinct)))
     instructions = torch.backends.cpu.get_cpu_capability()
     print(f"{hardware.device}, {hardware.precision}, {torch.get_num_threads()} threads, {instructions}")

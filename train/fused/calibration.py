@@ -155,21 +155,29 @@ def size_miss_margin(bands: Iterable[Sources]) -> float:
 def _with_related(
     calibration: Calibration, all_foreign: Sequence[Calibration], unfamiliar: set[str], miss_margin: float
 ) -> Calibration:
-    """A language has few sources of its own, so the unfamiliar writers of the others lend it their margin."""
+    """A language has few sources, so the others lend it their unfamiliar writers and their generators."""
 
     def related(scores: Iterable[Sources]) -> Sources:
         return {source: its for sources in scores for source, its in sources.items() if source in unfamiliar}
 
+    miss_margin = max(calibration.miss_margin, miss_margin)
+    held = conformal.with_margin(MISS_RATE, miss_margin)
     others = [each for each in all_foreign if each is not calibration]
-    bands = [
-        band.model_copy(update={"related": related(each.bands[index].human for each in others)})
-        for index, band in enumerate(calibration.bands)
-    ]
+
+    def widened(index: int, band: Band) -> Band:
+        machine = band.machine
+        if len(machine) >= texts_needed(held):
+            pooled = [score for each in all_foreign for score in each.bands[index].machine]
+            machine = min(machine, pooled, key=partial(conformal.lower_threshold, rate=held))
+        lent = related(each.bands[index].human for each in others)
+        return band.model_copy(update={"related": lent, "machine": machine})
+
+    bands = [widened(index, band) for index, band in enumerate(calibration.bands)]
     passages = calibration.passages and calibration.passages.model_copy(
         update={"related": related(each.passages.human for each in others if each.passages)}
     )
     margins = {
-        "miss_margin": max(calibration.miss_margin, miss_margin),
+        "miss_margin": miss_margin,
         # The fewer sources were measured, the likelier a new one is worse than all of them.
         "source_margin": max(1, MANY_SOURCES / max(len(unfamiliar), 1)),
     }
