@@ -36,7 +36,7 @@ class Sizes:
     documents: float
 
 
-MAIN_SIZES, FOREIGN_SIZES = Sizes(0.025, 0.005, 0.007), Sizes(0.0035, 0.001, 0.0017)
+MAIN_SIZES, FOREIGN_SIZES = Sizes(0.028, 0.006, 0.008), Sizes(0.005, 0.0015, 0.0028)
 # In texts. A small budget reads this many all the same, since fewer would leave verdicts `undecided`.
 LEAST_SIZES = Sizes(MIN_HELD_BACK_HUMANS, 60, MIN_HELD_BACK_HUMANS)
 

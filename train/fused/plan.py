@@ -39,8 +39,8 @@ class Shares:
 
 
 SHARES = {
-    Branch.MAIN: Shares(0.3, 0.05, 0.04, 0.036, 0.006),
-    Branch.MULTILINGUAL: Shares(0.085, 0.015, 0.025, 0.024, 0.003),
+    Branch.MAIN: Shares(0.2, 0.03, 0.04, 0.036, 0.006),
+    Branch.MULTILINGUAL: Shares(0.11, 0.015, 0.025, 0.024, 0.003),
 }
 # What the multilingual encoder learns from the main language's many generators carries over to the others.
 BORROWED_SHARE = 0.065

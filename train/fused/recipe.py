@@ -20,7 +20,7 @@ ENCODERS = {
 @dataclass(frozen=True)
 class DefaultRecipe:
     seed: int = 0
-    texts: int = 120_000  # crops drawn, over all stages
+    texts: int = 72_000  # crops drawn, over all stages
     epochs: int = 1  # of tuning each extractor
     language_model: LanguageModelSettings = LANGUAGE_MODEL
     extractor: ExtractorSettings = ENCODERS["openai-detector"]
