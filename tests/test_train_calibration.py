@@ -1,6 +1,7 @@
 import random
 
 import numpy as np
+import pytest
 from toy import GERMAN, SHARED, toy_text
 
 from verifier.detectors.fused.settings import Branch
@@ -11,6 +12,7 @@ from verifier.train.fused.calibration import MAIN_SIZES, calibrator, size_miss_m
 from verifier.train.fused.plan import Split
 from verifier.verdicts.calibration import Band, Calibration
 from verifier.verdicts.screening import opening
+from verifier.verdicts.standards import Standards
 
 
 def samples(source, count, sentences=25, family="human", shared=SHARED):
@@ -61,19 +63,29 @@ def test_another_language_is_calibrated_only_where_its_texts_support_the_rate():
     assert (languages(98), languages(110)) == (["en"], ["en", "de"])
 
 
-def test_a_language_with_easy_generators_is_held_to_the_harder_ones_of_the_others():
-    def language(code, machine):
-        band = Band(shortest=250, human={"people": [0.0]}, machine=machine)
-        return Calibration(basis="held-out topics", language=code, bands=[band])
+def language(code, machine=(), **human):
+    band = Band(shortest=250, human=human or {"people": [0.0]}, machine=machine)
+    return Calibration(basis="held-out topics", language=code, bands=[band])
 
-    _, hard, few = languages = [
+
+def test_a_language_with_easy_generators_is_held_to_the_harder_ones_of_the_others():
+    _, hard, few = foreign = [
         language("de", [5.0] * 40),
         language("es", [-2.0] * 40),
         language("nl", [5.0] * 3),
     ]
-    widened = [calibration._with_related(each, languages, set(), 2).bands[0].machine for each in languages]
+    widened = [
+        calibration._with_related(each, language("en"), foreign, set()).bands[0].machine for each in foreign
+    ]
     assert min(widened[0]) == -2
     assert widened[1:] == [hard.bands[0].machine, few.bands[0].machine]
+
+
+@pytest.mark.parametrize(("english", "spanish", "threshold"), [(4.0, 3.0, 4), (2.0, 3.0, 3), (0.0, 0.0, 1)])
+def test_a_threshold_spares_the_unfamiliar_writers_of_all_languages(english, spanish, threshold):
+    foreign = [language("de", wiki=[1.0] * 99), language("es", news=[spanish] * 99, wiki=[9.0] * 99)]
+    widened = calibration._with_related(foreign[0], language("en", news=[english] * 99), foreign, {"news"})
+    assert Standards(widened, 0.01, 0.1).at(250).machine_above == threshold
 
 
 def test_the_miss_margin_grows_where_sources_differ():

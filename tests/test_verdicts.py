@@ -56,12 +56,6 @@ def test_the_worst_source_sets_the_threshold_and_a_small_one_counts_in_the_pool(
     assert threshold([easy, [9.0] * 49], 0.05) == 9
 
 
-def test_a_source_margin_holds_each_source_to_a_lower_rate():
-    band = Band(shortest=250, human={"a": [0.0] * 99}, related={"abroad": list(map(float, range(999)))})
-    found = (calibration(bands=[band], passages=None, source_margin=margin) for margin in (1, 2.5))
-    assert [Standards(each, 0.01, 0.1).at(250).machine_above for each in found] == [989, 995]
-
-
 def test_one_stray_text_sets_no_threshold_among_many_sources_but_a_hard_source_does():
     easy, stray, hard = [1.0] * 100, [1.0] * 99 + [9.0], [1.0] * 98 + [5.0, 9.0]
     assert threshold([stray] + [easy] * 8, 0.01) == 9

@@ -36,7 +36,6 @@ def _no_laxer_than(old: Calibration | None, new: Calibration) -> Calibration:
             "bands": [_sparing(bands.get(band.shortest), band) for band in new.bands],
             "passages": new.passages and _sparing(old.passages, new.passages),
             "miss_margin": max(old.miss_margin, new.miss_margin),
-            "source_margin": max(old.source_margin, new.source_margin),
         }
     )
 

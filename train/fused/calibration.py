@@ -12,8 +12,8 @@ from verifier.detectors.interface import CleanText
 from verifier.runtime.processes import in_other_processes
 from verifier.verdicts import calibrating, conformal
 from verifier.verdicts.calibrating import DOCUMENT_CHARACTERS, BySource, Read
-from verifier.verdicts.calibration import Band, Calibration, Passages, Sources
-from verifier.verdicts.conformal import FALSE_ALARM_RATE, MANY_SOURCES, MISS_RATE, texts_needed
+from verifier.verdicts.calibration import Band, Calibration, HumanScores, Passages, Sources
+from verifier.verdicts.conformal import FALSE_ALARM_RATE, MISS_RATE, texts_needed
 from verifier.verdicts.screening import BAND_EDGES
 
 from ..data.samples import Sample
@@ -82,7 +82,7 @@ def _calibrate(
     }
     others = [_calibration(code, unseen, FOREIGN_SIZES, texts, read) for code, unseen in foreign.items()]
     unfamiliar = {source for unseen in foreign.values() for source in unseen.held_back}
-    others = [_with_related(each, others, unfamiliar, main.miss_margin) for each in others]
+    others = [_with_related(each, main, others, unfamiliar) for each in others]
     return main.model_copy(update={"others": others})
 
 
@@ -153,35 +153,33 @@ def size_miss_margin(bands: Iterable[Sources]) -> float:
 
 
 def _with_related(
-    calibration: Calibration, all_foreign: Sequence[Calibration], unfamiliar: set[str], miss_margin: float
+    calibration: Calibration, main: Calibration, all_foreign: Sequence[Calibration], unfamiliar: set[str]
 ) -> Calibration:
     """A language has few sources, so the others lend it their unfamiliar writers and their generators."""
-
-    def related(scores: Iterable[Sources]) -> Sources:
-        return {source: its for sources in scores for source, its in sources.items() if source in unfamiliar}
-
-    miss_margin = max(calibration.miss_margin, miss_margin)
+    miss_margin = max(calibration.miss_margin, main.miss_margin)
     held = conformal.with_margin(MISS_RATE, miss_margin)
-    others = [each for each in all_foreign if each is not calibration]
+
+    def related(part: Callable[[Calibration], HumanScores | None]) -> Sources:
+        return {
+            f"{lender.language} {source}": scores
+            for lender in (main, *all_foreign)
+            if lender is not calibration and (lent := part(lender))
+            for source, scores in lent.human.items()
+            if lender is main or source in unfamiliar
+        }
 
     def widened(index: int, band: Band) -> Band:
         machine = band.machine
         if len(machine) >= texts_needed(held):
             pooled = [score for each in all_foreign for score in each.bands[index].machine]
             machine = min(machine, pooled, key=partial(conformal.lower_threshold, rate=held))
-        lent = related(each.bands[index].human for each in others)
-        return band.model_copy(update={"related": lent, "machine": machine})
+        return band.model_copy(update={"related": related(lambda it: it.bands[index]), "machine": machine})
 
     bands = [widened(index, band) for index, band in enumerate(calibration.bands)]
     passages = calibration.passages and calibration.passages.model_copy(
-        update={"related": related(each.passages.human for each in others if each.passages)}
+        update={"related": related(lambda it: it.passages)}
     )
-    margins = {
-        "miss_margin": miss_margin,
-        # The fewer sources were measured, the likelier a new one is worse than all of them.
-        "source_margin": max(1, MANY_SOURCES / max(len(unfamiliar), 1)),
-    }
-    return calibration.model_copy(update={"bands": bands, "passages": passages, **margins})
+    return calibration.model_copy(update={"bands": bands, "passages": passages, "miss_margin": miss_margin})
 
 
 def _in_turns(by_source: Mapping[str, Iterable[CleanText]], count: float) -> BySource:

@@ -54,8 +54,6 @@ class Calibration(BaseModel, frozen=True, extra="allow"):
     bands: list[Band] = Field(min_length=1, repr=False)
     # The machine texts are held to the miss rate over this, since unfamiliar generators are missed more.
     miss_margin: float = Field(default=2, ge=1, allow_inf_nan=False)
-    # Each source of human texts is held to the false-alarm rate over this, where few sources are unfamiliar.
-    source_margin: float = Field(default=1, ge=1, allow_inf_nan=False)
     passages: Passages | None = Field(default=None, repr=False)
     others: list["Calibration"] = Field(default_factory=list, repr=False)
 

@@ -112,8 +112,9 @@ class Standards:
     def _accusing(self, scores: HumanScores, rate: float) -> float:
         """All together keep `rate`: the guarantee. As a margin, the worst source keeps the stated rate."""
         sources = [*scores.human.values(), *scores.related.values()]
-        held = conformal.with_margin(self.false_alarm_rate, self.calibration.source_margin)
-        worst = conformal.worst_source_threshold(sources, held, spares_strays=self._is_stepped)
+        worst = conformal.worst_source_threshold(
+            sources, self.false_alarm_rate, spares_strays=self._is_stepped
+        )
         return max(conformal.upper_threshold(scores.human_scores, rate), worst, 0.0)
 
     def too_few_humans(self, count: int) -> str:
