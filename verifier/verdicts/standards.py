@@ -15,7 +15,11 @@ from verifier.verdicts.screening import BAND_EDGES
 # A shorter text is one passage, and is judged whole.
 MIXED_FROM_CHARACTERS = BAND_EDGES[-1]
 # A passage that only this share of human documents match accuses nobody, but keeps a text from `human`.
-DOUBT_RATE = 0.05
+# On training texts, a higher share finds few more machine passages.
+DOUBT_RATE = 0.2
+# Of the false-alarm rate; passages get the rest. On training texts, the margin for the worst source already
+# holds whole texts to this.
+WHOLE_TEXT_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,10 @@ class Standards:
         self._passages = None
         whole_rates = [false_alarm_rate] * len(self.bands)
         if calibration.passages and calibration.passages.human_scores:
-            # The two tests share the rate evenly, unless there are too few whole texts for half of it.
-            whole_rates[-1] = max(false_alarm_rate / 2, 1 / (len(self.bands[-1].human_scores) + 1))
+            # Few whole texts cannot bound so low a rate, and then take more of it.
+            whole_rates[-1] = max(
+                WHOLE_TEXT_SHARE * false_alarm_rate, 1 / (len(self.bands[-1].human_scores) + 1)
+            )
             self._passages = self._passage_thresholds(
                 calibration.passages, false_alarm_rate - whole_rates[-1]
             )
