@@ -27,7 +27,7 @@ from .recipe import Anchors
 REPLAYED_REFERENCES = 256  # a step
 KERNEL_STEPS = 10
 # Of the stored ones, at most. The kernel is narrow, so a few new ones already claim their neighbourhood.
-NEW_REFERENCES_SHARE = 0.03
+NEW_REFERENCES_SHARE = 0.1
 _PHI = "phi."
 
 
