@@ -30,7 +30,8 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.accuracy.shortcuts $(CORPUS)/dev
 	$(BIN)/python -m benchmarks.accuracy.field $(CORPUS)
 	$(BIN)/python -m benchmarks.speed.throughput $(CORPUS)/dev
-	$(BIN)/python -m benchmarks.speed.commands $(CORPUS)
+	$(BIN)/python -m benchmarks.speed.single $(CORPUS)/dev
+	$(BIN)/python -m benchmarks.speed.commands $(CORPUS) --long-words 20000
 	$(BIN)/python -m benchmarks.speed.server $(CORPUS)/dev --only speed
 	$(BIN)/python -m benchmarks.speed.host $(CORPUS)/dev
 
