@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from made_up import GERMAN, PROSE
-from toy import toy_recipe, toy_text
+from toy import toy_text
 from typer.testing import CliRunner
 
 from verifier import Verifier
@@ -11,20 +11,11 @@ from verifier.cli import app
 from verifier.detectors.fused.settings import Branch
 from verifier.errors import VerifierError
 from verifier.train.data.corpus import read_corpora
-from verifier.train.pipeline import train
-
-
-@pytest.fixture(scope="module")
-def tuned_model(base_models, toy_corpus, tmp_path_factory):
-    """The usual toy's few steps leave its kernel too little power for so few texts."""
-    folder = tmp_path_factory.mktemp("tuned")
-    train([toy_corpus], folder / "model", toy_recipe(*base_models, epochs=5), folder / "cache", "cpu")
-    return folder / "model"
 
 
 @pytest.fixture
-def run(tuned_model):
-    command = ["two-sample", "--model", str(tuned_model), "--device", "cpu"]
+def run(toy_model):
+    command = ["two-sample", "--model", str(toy_model), "--device", "cpu"]
     return lambda *arguments: CliRunner().invoke(app, [*command, *map(str, arguments)])
 
 

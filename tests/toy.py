@@ -84,9 +84,10 @@ def write_base_models(folder):
 
 def toy_recipe(gpt2, roberta, **changes):
     recipe = DefaultRecipe(
+        epochs=5,  # one is six steps, which leave the kernel too little power for two-sample
         language_model=LanguageModelSettings(gpt2, common_tokens=32, clusters=8),
         extractor=ExtractorSettings(roberta, layers=(1, 2)),
-        tuning=TuningSettings(frozen_layers=1, rank=2, learning_rate=3e-3, pairs_per_step=4),
+        tuning=TuningSettings(frozen_layers=1, rank=2, learning_rate=3e-3),
         multilingual_extractor=ExtractorSettings(roberta, layers=(2,)),
         twin_writer=gpt2,
         listed_tokens=48,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..fused.tuning import TuningSettings
 
 # A corpus of one or two generators gives the family's classifier nothing to learn.
-GENTLE_TUNING = TuningSettings(rank=8, pairs_per_step=4, gpu_pairs_per_step=8, family_weight=0.0)
+ADAPT_TUNING = TuningSettings(rank=8, pairs_per_step=4, gpu_pairs_per_step=8, family_weight=0.0)
 
 
 @dataclass(frozen=True)
@@ -20,5 +20,5 @@ class Anchors:
 class AdaptRecipe:
     seed: int = 0
     texts: int = 40_000  # crops drawn at most, over all stages
-    tuning: TuningSettings = GENTLE_TUNING
+    tuning: TuningSettings = ADAPT_TUNING
     anchors: Anchors = Anchors()
