@@ -8,6 +8,8 @@ from verifier import Verifier, VerifierError
 from verifier.runtime import base_models
 from verifier.runtime.base_models import Pretrained
 from verifier.runtime.folder import Manifest, ModelFolder, write_folder
+from verifier.runtime.networks.encoders import load_encoder
+from verifier.runtime.networks.gpt2 import load_gpt2
 
 
 @pytest.fixture
@@ -85,6 +87,6 @@ def test_base_weights_are_downloaded_only_when_absent(monkeypatch, tmp_path):
     for name in base_models.FILES:
         (snapshot / name).write_text("damaged")
     assert base.folder() == snapshot
-    for load in (base.tokenizer, base.network):
+    for load in (base.tokenizer, base.network, lambda: load_gpt2(base), lambda: load_encoder(base, 1)):
         with pytest.raises(VerifierError, match="cannot be loaded"):
             load()

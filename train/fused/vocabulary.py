@@ -8,12 +8,13 @@ import torch
 from torch import Tensor
 
 from verifier.detectors.fused.language_model import LanguageModelSettings
+from verifier.runtime.networks.gpt2 import load_gpt2
 from verifier.runtime.windows import tokenise
 
 
 def order_vocabulary(settings: LanguageModelSettings, texts: Sequence[str], size: int) -> Tensor:
     """The `size` tokens commonest in `texts`: the very commonest, then equal clusters of like embeddings."""
-    embeddings = settings.base.network().get_input_embeddings().weight
+    embeddings = load_gpt2(settings.base).wte.weight
     tokens = np.concatenate(tokenise(settings.base.tokenizer(), texts))
     counts = torch.from_numpy(tokens).bincount(minlength=len(embeddings))
     by_count = counts.argsort(descending=True, stable=True)

@@ -21,7 +21,7 @@ DeviceOption = Annotated[
 
 
 def load_verifier(model: Path | None, device: str) -> "Verifier":
-    # Importing torch and transformers makes a great many lasting objects, which every collection would visit.
+    # Importing torch makes a great many lasting objects, which every collection would visit.
     gc.disable()
     try:
         from verifier.api import Verifier

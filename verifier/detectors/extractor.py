@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from verifier.runtime.base_models import Pretrained
 from verifier.runtime.cores import on_each_core
 from verifier.runtime.hardware import Hardware
+from verifier.runtime.networks.encoders import load_encoder
 from verifier.runtime.precision import FLOAT64_ROWS, lower_precision, measure_profile
 from verifier.runtime.windows import Batch, Framing, TextMeans, Window, run_texts, stretch_means
 
@@ -30,7 +31,7 @@ class Extractor(nn.Module):
         super().__init__()
         self.settings, self.hardware = settings, hardware
         self.tokenizer = settings.base.tokenizer()
-        network = settings.base.encoder(max(settings.layers))
+        network = load_encoder(settings.base, max(settings.layers))
         self.network = network.to(hardware.device)
         config = network.config
         self.framing = Framing((config.bos_token_id,), (config.eos_token_id,), config.pad_token_id)
@@ -54,13 +55,11 @@ class Extractor(nn.Module):
     def lower_precision(self, profile: Mapping[str, Tensor]) -> None:
         lower_precision(self.network, profile, self.hardware.precision, workers=self.hardware.workers)
         if self.hardware.precision == "int8":
-            self.settings.base.release_replaced(self.network)
+            self.settings.base.load_into(self.network)  # lets go of the float32 weights
 
     def token_states(self, batch: Batch) -> list[Tensor]:
         """One [windows, length, width] tensor for each layer that is read."""
-        # transformers waits for a GPU to inspect a flat mask. Only ModernBERT's local layers need one.
-        mask = batch.mask if self.network.config.model_type == "modernbert" else batch.mask[:, None, None]
-        states = self.network(batch.ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        states = self.network(batch.ids, batch.mask).hidden_states
         return [states[layer] for layer in self.settings.layers]
 
     def forward(self, batch: Batch) -> Tensor:

@@ -10,7 +10,6 @@ from verifier.detectors.fused.detector import FusedDetector, load_fusions
 from verifier.detectors.fused.settings import Branch, FusedSettings
 from verifier.detectors.fused.signals import SignalReader
 from verifier.detectors.interface import CleanText, Detector, PairScorer
-from verifier.detectors.paper.detector import PaperDetector
 from verifier.runtime.folder import ModelFolder
 from verifier.runtime.hardware import Hardware
 
@@ -27,6 +26,8 @@ class Model:
 
 def load_model(folder: ModelFolder, hardware: Hardware) -> Model:
     if folder.manifest.recipe == "paper":
+        from verifier.detectors.paper.detector import PaperDetector  # which imports transformers
+
         paper = PaperDetector(folder, hardware)
         return Model(
             paper.chunk_characters,

@@ -3,11 +3,12 @@
 import errno
 import hashlib
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from huggingface_hub import (
@@ -17,16 +18,21 @@ from huggingface_hub import (
     hf_hub_url,
     try_to_load_from_cache,
 )
+from pydantic import TypeAdapter, ValidationError
 from safetensors import SafetensorError
+from safetensors.torch import load_file
 from tokenizers import Tokenizer
-from transformers import AutoConfig, AutoModel
-from transformers.utils import logging as transformers_logging
+from torch import Tensor, nn
 
 from verifier.errors import VerifierError
 
+Config = TypeVar("Config")
+Weights = Mapping[str, Tensor]
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _DISK_FAULTS = ("ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EACCES", "EPERM", "ENOTDIR", "EEXIST", "EIO")
 _SHA256_DIGITS = 64
+# Saved with a head, a network has one of these before the name of each weight.
+_UNDER_A_HEAD = re.compile(r"^(transformer|roberta|model)\.")
 
 
 @dataclass(frozen=True)
@@ -101,11 +107,37 @@ class Pretrained:
         tokenizer.encode_special_tokens = True  # a typed "</s>" is text
         return tokenizer
 
-    def network(self, architecture: Any = AutoModel, **overrides: Any) -> Any:
-        """The frozen float32 network. `overrides` change its configuration, such as its depth."""
+    def config(self, kind: type[Config]) -> Config:
+        try:
+            return TypeAdapter(kind).validate_json((self.folder() / "config.json").read_bytes())
+        except OSError as error:
+            raise self._damaged(error) from error
+        except ValidationError as error:
+            raise self._damaged("config.json describes no network that verifier runs") from error
+
+    def load_into(self, network: nn.Module, arrange: Callable[[Weights], Weights] = dict) -> None:
+        """Gives each of the network's parameters its published value, in float32, and freezes it.
+
+        The values are views of a new mapping of the file. An earlier one leaves memory with its last view.
+        """
+        try:
+            stored = load_file(self.folder() / "model.safetensors")
+            weights = arrange({_UNDER_A_HEAD.sub("", name): each for name, each in stored.items()})
+            wanted = {name: weights[name].float() for name, _ in network.named_parameters()}
+        except (OSError, SafetensorError) as error:
+            raise self._damaged(error) from error
+        except KeyError as error:
+            raise self._damaged(f"it has no weight named {error}") from error
+        network.load_state_dict(wanted, strict=False, assign=True)
+        network.eval().requires_grad_(False)
+
+    def network(self, architecture: Any = None, **overrides: Any) -> Any:
+        """Transformers' network, frozen, in float32. `overrides` change its configuration."""
+        from transformers import AutoModel
+
         try:
             with _quiet_transformers():
-                network = architecture.from_pretrained(
+                network = (architecture or AutoModel).from_pretrained(
                     self.folder(),
                     dtype=torch.float32,
                     use_safetensors=True,
@@ -117,28 +149,9 @@ class Pretrained:
             raise self._damaged(error) from error
         return network.eval().requires_grad_(False)
 
-    def encoder(self, depth: int) -> Any:
-        """The first `depth` layers of a RoBERTa or a ModernBERT, with no head."""
-        try:
-            config = AutoConfig.from_pretrained(self.folder(), local_files_only=True, trust_remote_code=False)
-        except (OSError, ValueError) as error:
-            raise self._damaged(error) from error
-        if config.model_type == "modernbert":
-            return self.network(num_hidden_layers=depth, layer_types=config.layer_types[:depth])
-        return self.network(num_hidden_layers=depth, add_pooling_layer=False)
-
-    def release_replaced(self, network: Any) -> None:
-        """Lets go of the float32 weights that `network` no longer has, and restores those that it has.
-
-        All weights are views of one mapping of the file, whose pages stay in memory while any view lasts.
-        """
-        fresh = self.network(type(network), config=network.config)
-        kept = {name: fresh.get_parameter(name) for name, _ in network.named_parameters()}
-        network.load_state_dict(kept, strict=False, assign=True)
-
-    def _damaged(self, error: Exception) -> VerifierError:
+    def _damaged(self, cause: Exception | str) -> VerifierError:
         remedy = "`verifier fetch` checks and repairs it" if self.revision else "restore it if it is damaged"
-        return VerifierError(f"The base model in {self.folder()} cannot be loaded ({error}); {remedy}.")
+        return VerifierError(f"The base model in {self.folder()} cannot be loaded ({cause}); {remedy}.")
 
 
 GPT2 = Pretrained("openai-community/gpt2", "607a30d783dfa663caf39e06633721c8d4cfcd7e")
@@ -160,6 +173,8 @@ def _disk_fault(error: Exception) -> str | None:
 @contextmanager
 def _quiet_transformers() -> Iterator[None]:
     """We drop heads and layers on purpose, which transformers would report at length."""
+    from transformers.utils import logging as transformers_logging
+
     verbosity, bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
     transformers_logging.set_verbosity_error()
     transformers_logging.disable_progress_bar()

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Mapping
 
 import torch
 from torch import Tensor, nn
-from transformers.pytorch_utils import Conv1D
 
 from verifier.runtime.cores import on_each_core
 from verifier.runtime.hardware import Precision
@@ -122,7 +121,7 @@ def lower_precision(
     def lowered(name: str) -> nn.Module:
         layer = network.get_submodule(name)
         weight = layer.get_parameter("weight").data
-        weight = weight.T if isinstance(layer, Conv1D) else weight
+        weight = weight.T if _is_transposed(layer) else weight
         bias = weight.new_zeros(len(weight)) if layer.bias is None else layer.get_parameter("bias").data
         return linears[precision](weight, bias, profile[name])
 
@@ -136,7 +135,13 @@ def _largest(values: Tensor, dim: int) -> Tensor:
 
 
 def _linear_layers(network: nn.Module) -> Iterator[tuple[str, nn.Module]]:
-    return ((name, layer) for name, layer in network.named_modules() if isinstance(layer, nn.Linear | Conv1D))
+    layers = network.named_modules()
+    return ((name, layer) for name, layer in layers if isinstance(layer, nn.Linear) or _is_transposed(layer))
+
+
+def _is_transposed(layer: nn.Module) -> bool:
+    """The linear layer of transformers' GPT-2, known by its name to spare the import."""
+    return type(layer).__name__ == "Conv1D"
 
 
 def _centred_bias(weight: Tensor, bias: Tensor, centre: Tensor) -> Tensor:

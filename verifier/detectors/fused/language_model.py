@@ -7,10 +7,10 @@ from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
-from transformers import AttentionInterface
 
 from verifier.runtime.base_models import Pretrained
 from verifier.runtime.hardware import Hardware
+from verifier.runtime.networks.gpt2 import load_gpt2
 from verifier.runtime.precision import lower_precision, measure_profile
 from verifier.runtime.windows import Batch, Framing, run_texts
 
@@ -19,8 +19,6 @@ Kept = TypeVar("Kept")
 PADDING_LOGIT = -60.0
 # Exponentials are taken to base 2: on AMD's CPUs, PyTorch's `exp` takes over three times as long as `exp2`.
 LN_2 = log(2)
-# For an attention under a name of its own, transformers builds no mask, which would wait for a GPU.
-UNMASKED_ATTENTION = "verifier_unmasked"
 
 
 @dataclass(frozen=True)
@@ -58,15 +56,12 @@ class LanguageModel(nn.Module):
         super().__init__()
         self.settings, self.hardware = settings, hardware
         self.tokenizer = settings.base.tokenizer()
-        AttentionInterface.register(UNMASKED_ATTENTION, AttentionInterface()["sdpa"])
-        self.trunk = settings.base.network(
-            activation_function="gelu_pytorch_tanh", attn_implementation=UNMASKED_ATTENTION, use_cache=False
-        )
+        self.trunk = load_gpt2(settings.base)
         start = self.trunk.config.bos_token_id
         self.framing = Framing((start,), (), start)
-        self.width: int = self.trunk.config.hidden_size
+        self.width = self.trunk.config.n_embd
         self.cluster_size = ceil((len(vocabulary_order) - settings.common_tokens) / settings.clusters)
-        embeddings = self.trunk.get_input_embeddings().weight
+        embeddings = self.trunk.wte.weight
         # Softmax ignores a shared shift, and without it GPT-2's logits lie too far from zero to round.
         self.mean_embedding = nn.Buffer(torch.from_numpy(embeddings.numpy().mean(0)))
         order = vocabulary_order.long()
@@ -86,7 +81,7 @@ class LanguageModel(nn.Module):
         return layer
 
     def _output_rows(self, tokens: Tensor) -> Tensor:
-        rows: Tensor = self.trunk.get_input_embeddings()(tokens).sub_(self.mean_embedding)
+        rows: Tensor = self.trunk.wte(tokens).sub_(self.mean_embedding)
         return rows
 
     def measure_profile(self, texts: Sequence[str]) -> dict[str, Tensor]:
@@ -95,9 +90,9 @@ class LanguageModel(nn.Module):
     def lower_precision(self, profile: Mapping[str, Tensor]) -> None:
         lower_precision(self, profile, self.hardware.precision, workers=self.hardware.workers)
         if self.hardware.precision == "int8":
-            self.settings.base.release_replaced(self.trunk)
+            self.settings.base.load_into(self.trunk)  # lets go of the float32 weights
             for block in self.trunk.h:
-                block.mlp.act = nn.GELU()  # four times as fast as GPT-2's, and within 0.0005 of it
+                block.activation = nn.GELU()  # four times as fast as GPT-2's, and within 0.0005 of it
 
     def read(
         self, texts: Sequence[str], keep: Callable[[Batch, Predictions], Kept]
@@ -109,8 +104,7 @@ class LanguageModel(nn.Module):
         )
 
     def forward(self, batch: Batch) -> Predictions:
-        # Padding is on the right, where a causal model never looks, so it needs no mask.
-        hidden = batch.at_own(self.trunk(batch.ids).last_hidden_state, shift=-1)
+        hidden = batch.at_own(self.trunk(batch.ids), shift=-1)
         tokens = batch.at_own(batch.ids)
         columns = self.column[tokens]
         unlisted = (self._output_rows(tokens) * hidden).sum(1).where(columns == self.unlisted, PADDING_LOGIT)

@@ -1,0 +1,68 @@
+"""GPT-2 without its output layer (Radford et al., 2019)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+
+from verifier.runtime.base_models import Pretrained
+from verifier.runtime.networks.layers import attend, embedding
+
+
+@dataclass(frozen=True)
+class Gpt2Config:
+    vocab_size: int
+    n_positions: int
+    n_embd: int
+    n_layer: int
+    n_head: int
+    layer_norm_epsilon: float
+    bos_token_id: int
+    # Variants that would load, and give wrong results.
+    scale_attn_weights: Literal[True] = True
+    scale_attn_by_inverse_layer_idx: Literal[False] = False
+
+
+class Block(nn.Module):
+    def __init__(self, config: Gpt2Config) -> None:
+        super().__init__()
+        width, self.heads = config.n_embd, config.n_head
+        self.ln_1, self.ln_2 = (nn.LayerNorm(width, config.layer_norm_epsilon) for _ in range(2))
+        self.attn = nn.ModuleDict({"c_attn": nn.Linear(width, 3 * width), "c_proj": nn.Linear(width, width)})
+        self.mlp = nn.ModuleDict({"c_fc": nn.Linear(width, 4 * width), "c_proj": nn.Linear(4 * width, width)})
+        self.activation = nn.GELU("tanh")
+
+    def forward(self, states: Tensor) -> Tensor:
+        query, key, value = self.attn["c_attn"](self.ln_1(states)).chunk(3, dim=2)
+        states = states + self.attn["c_proj"](attend(query, key, value, self.heads))
+        updated: Tensor = states + self.mlp["c_proj"](self.activation(self.mlp["c_fc"](self.ln_2(states))))
+        return updated
+
+
+class Gpt2(nn.Module):
+    def __init__(self, config: Gpt2Config) -> None:
+        super().__init__()
+        self.config = config
+        self.wte = embedding(config.vocab_size, config.n_embd)
+        self.wpe = embedding(config.n_positions, config.n_embd)
+        self.h = nn.Sequential(*(Block(config) for _ in range(config.n_layer)))
+        self.ln_f = nn.LayerNorm(config.n_embd, config.layer_norm_epsilon)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        """[windows, length, width]. Padding on the right needs no mask, since no token looks that way."""
+        states: Tensor = self.ln_f(self.h(self.wte(ids) + self.wpe.weight[: ids.shape[1]]))
+        return states
+
+
+def load_gpt2(base: Pretrained) -> Gpt2:
+    with torch.device("meta"):
+        network = Gpt2(base.config(Gpt2Config))
+    base.load_into(network, _transposed)
+    return network
+
+
+def _transposed(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """GPT-2 stores each linear layer as [inputs, outputs]."""
+    return {name: each.T if ".c_" in name and each.ndim == 2 else each for name, each in weights.items()}
