@@ -1,6 +1,7 @@
 """The host's share of scoring on a GPU: all of `score`, with a GPU's batches and the networks stubbed."""
 
 import argparse
+import gc
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -57,6 +58,7 @@ def main() -> None:
     verifier = Verifier(ModelFolder.open(options.model), replace(GPU, device="cpu", cleaners=1))
     verifier.chunk_characters = CHUNK_CHARACTERS["cuda"]
     stub_networks(verifier)
+    gc.freeze()  # as the commands do
     verifier.score(texts[: len(texts) // 4])  # starts the cleaner
     millions, before, start = count_tokens(texts) / 1e6, cpu_seconds(), perf_counter()
     verifier.score(texts)
