@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from scipy.special import expit
 
@@ -44,7 +45,9 @@ def overall(pairs: pd.DataFrame, log_odds: pd.DataFrame) -> tuple[pd.Series, pd.
 def field_table(pairs: pd.DataFrame, log_odds: pd.DataFrame, count: int = RESAMPLES) -> str:
     """Markdown. All detectors share each resample, so the ratio's interval is paired."""
     rank, wrong = overall(pairs, log_odds)
-    drawn = [overall(pairs.iloc[rows], log_odds.iloc[rows]) for rows in resamples(pairs.human, count)]
+    drawn = Parallel(n_jobs=-1)(
+        delayed(overall)(pairs.iloc[rows], log_odds.iloc[rows]) for rows in resamples(pairs.human, count)
+    )
     ranks, wrongs = map(pd.DataFrame, zip(*drawn, strict=True))
     table = suite_means(pairs, log_odds)
     table["**rank score**"] = [_with_interval(rank[name], ranks[name], ".3f") for name in log_odds]
