@@ -1,10 +1,13 @@
 """What a GPU needs of the host. The first tests simulate one; the others run only on a real card."""
 
 import os
+import time
+from concurrent.futures import BrokenExecutor
 from dataclasses import replace
 
 import pytest
 import torch
+from joblib import Parallel, delayed
 from scipy.special import logit
 from torch.utils._python_dispatch import TorchDispatchMode
 from toy import toy_text
@@ -58,6 +61,17 @@ def test_cleaning_in_other_processes_changes_nothing(toy_verifier, monkeypatch):
     assert helped.check_all(texts) == toy_verifier.check_all(texts)
     with pytest.raises(TypeError, match=f"Text {len(texts)} "):
         helped.score([*texts, None])
+
+
+def test_the_cleaners_outlast_a_crash_and_idleness_and_leave_joblib_alone(monkeypatch):
+    monkeypatch.setattr(processes, "PIECE_CHARACTERS", 500)
+    monkeypatch.setattr(processes, "IDLE_SECONDS", 0.2)
+    with pytest.raises(BrokenExecutor):
+        list(processes.in_other_processes(lambda _: os._exit(1), TEXTS, len, 2))
+    for _ in range(2):
+        assert list(processes.in_other_processes(len, TEXTS, len, 2)) == list(map(len, TEXTS))
+        time.sleep(0.5)
+    assert Parallel(n_jobs=2)(map(delayed(len), TEXTS)) == list(map(len, TEXTS))
 
 
 def test_float16_holds_outputs_beyond_its_range():

@@ -2,12 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
-from functools import partial
+from concurrent.futures import BrokenExecutor, Executor, Future
+from functools import cache, partial
 from itertools import chain, islice
 from typing import TypeVar
 
-from joblib.externals.loky import get_reusable_executor
+from joblib.externals.loky import ProcessPoolExecutor
 
 from verifier.chunks import chunks
 
@@ -30,8 +30,7 @@ def in_other_processes(
     first = list(islice(pieces, MIN_PIECES))
     if len(first) < MIN_PIECES:
         return map(run, chain.from_iterable(first))
-    pool = get_reusable_executor(workers, timeout=IDLE_SECONDS)
-    return chain.from_iterable(in_order(pool, partial(_run_all, run), chain(first, pieces), workers))
+    return chain.from_iterable(_in_pool(partial(_run_all, run), chain(first, pieces), workers))
 
 
 def in_order(
@@ -45,6 +44,21 @@ def in_order(
             yield waiting.popleft().result()
     while waiting:
         yield waiting.popleft().result()
+
+
+@cache
+def _pool(workers: int) -> Executor:
+    """Not loky's reusable one: joblib takes that for its own, and fails on one that it did not make."""
+    pool: Executor = ProcessPoolExecutor(workers, timeout=IDLE_SECONDS)
+    return pool
+
+
+def _in_pool(run: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
+    try:
+        yield from in_order(_pool(workers), run, items, workers)
+    except BrokenExecutor:
+        _pool.cache_clear()  # a killed worker fails this call, and no later one
+        raise
 
 
 def _run_all(run: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
