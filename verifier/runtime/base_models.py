@@ -4,7 +4,7 @@ import errno
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,12 +22,11 @@ from pydantic import TypeAdapter, ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
-from torch import Tensor, nn
+from torch import nn
 
 from verifier.errors import VerifierError
 
 Config = TypeVar("Config")
-Weights = Mapping[str, Tensor]
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _DISK_FAULTS = ("ENOSPC", "EDQUOT", "EFBIG", "EROFS", "EACCES", "EPERM", "ENOTDIR", "EEXIST", "EIO")
 _SHA256_DIGITS = 64
@@ -115,14 +114,14 @@ class Pretrained:
         except ValidationError as error:
             raise self._damaged("config.json describes no network that verifier runs") from error
 
-    def load_into(self, network: nn.Module, arrange: Callable[[Weights], Weights] = dict) -> None:
+    def load_into(self, network: nn.Module) -> None:
         """Gives each of the network's parameters its published value, in float32, and freezes it.
 
         The values are views of a new mapping of the file. An earlier one leaves memory with its last view.
         """
         try:
             stored = load_file(self.folder() / "model.safetensors")
-            weights = arrange({_UNDER_A_HEAD.sub("", name): each for name, each in stored.items()})
+            weights = {_UNDER_A_HEAD.sub("", name): each for name, each in stored.items()}
             wanted = {name: weights[name].float() for name, _ in network.named_parameters()}
         except (OSError, SafetensorError) as error:
             raise self._damaged(error) from error

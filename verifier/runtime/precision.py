@@ -140,7 +140,7 @@ def _linear_layers(network: nn.Module) -> Iterator[tuple[str, nn.Module]]:
 
 
 def _is_transposed(layer: nn.Module) -> bool:
-    """The linear layer of transformers' GPT-2, known by its name to spare the import."""
+    """GPT-2's linear layer, ours or transformers', known by its name to spare that import."""
     return type(layer).__name__ == "Conv1D"
 
 

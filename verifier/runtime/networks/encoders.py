@@ -104,7 +104,8 @@ def load_encoder(base: Pretrained, depth: int) -> Any:
     if config.model_type == "modernbert":
         from transformers import AutoConfig
 
-        kinds = AutoConfig.from_pretrained(base.folder(), local_files_only=True).layer_types[:depth]
+        stock = AutoConfig.from_pretrained(base.folder(), local_files_only=True, trust_remote_code=False)
+        kinds = stock.layer_types[:depth]
         return base.network(num_hidden_layers=depth, layer_types=kinds, output_hidden_states=True)
     with torch.device("meta"):
         network = Roberta(config, depth)

@@ -1,6 +1,5 @@
 """GPT-2 without its output layer (Radford et al., 2019)."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,13 +24,25 @@ class Gpt2Config:
     scale_attn_by_inverse_layer_idx: Literal[False] = False
 
 
+class Conv1D(nn.Module):
+    """GPT-2's linear layer, stored as [inputs, outputs]. `lower_precision` knows it by this name."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.empty(inputs, outputs))
+        self.bias = nn.Parameter(torch.empty(outputs))
+
+    def forward(self, states: Tensor) -> Tensor:
+        return nn.functional.linear(states, self.weight.T, self.bias)
+
+
 class Block(nn.Module):
     def __init__(self, config: Gpt2Config) -> None:
         super().__init__()
         width, self.heads = config.n_embd, config.n_head
         self.ln_1, self.ln_2 = (nn.LayerNorm(width, config.layer_norm_epsilon) for _ in range(2))
-        self.attn = nn.ModuleDict({"c_attn": nn.Linear(width, 3 * width), "c_proj": nn.Linear(width, width)})
-        self.mlp = nn.ModuleDict({"c_fc": nn.Linear(width, 4 * width), "c_proj": nn.Linear(4 * width, width)})
+        self.attn = nn.ModuleDict({"c_attn": Conv1D(width, 3 * width), "c_proj": Conv1D(width, width)})
+        self.mlp = nn.ModuleDict({"c_fc": Conv1D(width, 4 * width), "c_proj": Conv1D(4 * width, width)})
         self.activation = nn.GELU("tanh")
 
     def forward(self, states: Tensor) -> Tensor:
@@ -59,10 +70,5 @@ class Gpt2(nn.Module):
 def load_gpt2(base: Pretrained) -> Gpt2:
     with torch.device("meta"):
         network = Gpt2(base.config(Gpt2Config))
-    base.load_into(network, _transposed)
+    base.load_into(network)
     return network
-
-
-def _transposed(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """GPT-2 stores each linear layer as [inputs, outputs]."""
-    return {name: each.T if ".c_" in name and each.ndim == 2 else each for name, each in weights.items()}
