@@ -15,6 +15,7 @@ from toy import toy_text
 from transformers import AutoModelForCausalLM
 
 from verifier import Verifier
+from verifier.detectors.extractor import Extractor
 from verifier.detectors.fused.authorial import (
     STATISTICS,
     AuthorialAdapters,
@@ -22,6 +23,7 @@ from verifier.detectors.fused.authorial import (
     log_perplexities,
 )
 from verifier.detectors.fused.language_model import LanguageModel, LanguageModelSettings
+from verifier.detectors.fused.settings import FusedSettings
 from verifier.runtime import windows
 from verifier.runtime.cores import on_each_core
 from verifier.runtime.folder import ModelFolder
@@ -125,6 +127,21 @@ def test_low_precision_stays_near_float32(toy_model, precision):
         for chosen in ("float32", precision)
     )
     assert 0 < abs(low - plain).max() < 0.1 * plain.std()
+
+
+@pytest.mark.parametrize("precision", [pytest.param("int8", marks=needs_int8), "float16", "float32"])
+def test_tuning_merged_while_rounding_is_tuning_merged_before(toy_model, precision):
+    folder = ModelFolder.open(toy_model)
+    lora, profile = folder.tensors("lora"), folder.tensors("extractor-profile")
+    before, meanwhile, untuned = (
+        Extractor(folder.settings(FusedSettings).extractor, Hardware("cpu", precision)) for _ in range(3)
+    )
+    before.merge_lora(lora)
+    before.lower_precision(profile)
+    meanwhile.lower_precision(profile, lora)
+    untuned.lower_precision(profile)
+    assert torch.equal(meanwhile.text_features([TEXT]), before.text_features([TEXT]))
+    assert not torch.equal(meanwhile.text_features([TEXT]), untuned.text_features([TEXT]))
 
 
 @needs_int8

@@ -11,7 +11,7 @@ from verifier.runtime.precision import LINEARS, Int8Linear, Int8Product
 class DifferentiableInt8Linear(Int8Linear):
     def __init__(self, weight: Tensor, bias: Tensor, profile: Tensor) -> None:
         super().__init__(weight, bias, profile)
-        self.transposed = Int8Product(weight.T)
+        self.transposed = Int8Product(weight.T.clone())
         self.no_bias = torch.zeros(weight.shape[1])
 
     def forward(self, inputs: Tensor) -> Tensor:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 
 from verifier.runtime.base_models import Pretrained
-from verifier.runtime.cores import on_each_core
 from verifier.runtime.hardware import Hardware
 from verifier.runtime.networks.encoders import load_encoder
 from verifier.runtime.precision import FLOAT64_ROWS, lower_precision, measure_profile
@@ -39,22 +39,20 @@ class Extractor(nn.Module):
 
     def merge_lora(self, lora: Mapping[str, Tensor]) -> None:
         """Adds `NAME.up @ NAME.down` to each named layer, so that tuning costs nothing when scoring."""
-
-        def merge(name: str) -> None:
-            weight, down = self.network.get_parameter(f"{name}.weight"), lora[f"{name}.down"].double()
-            for rows, up in zip(
-                weight.split(FLOAT64_ROWS), lora[f"{name}.up"].split(FLOAT64_ROWS), strict=True
-            ):
-                rows += (up.double() @ down).to(rows)
-
-        list(on_each_core(merge, {key.rpartition(".")[0] for key in lora}, self.hardware.workers))
+        for name in {key.rpartition(".")[0] for key in lora}:
+            weight = self.network.get_parameter(f"{name}.weight")
+            weight.data = _merged(lora, name, weight.data)
 
     def measure_profile(self, texts: Sequence[str]) -> dict[str, Tensor]:
         return measure_profile(self.network, lambda: list(self.read(texts)))
 
-    def lower_precision(self, profile: Mapping[str, Tensor]) -> None:
-        lower_precision(self.network, profile, self.hardware.precision, workers=self.hardware.workers)
-        if self.hardware.precision == "int8":
+    def lower_precision(self, profile: Mapping[str, Tensor], lora: Mapping[str, Tensor] = {}) -> None:
+        """`lora` is merged on the way, which spares holding all of the merged weights in float32."""
+        precision, workers = self.hardware.precision, self.hardware.workers
+        lower_precision(self.network, profile, precision, workers=workers, tuned=partial(_merged, lora))
+        if precision == "float32":
+            self.merge_lora(lora)
+        elif precision == "int8":
             self.settings.base.load_into(self.network)  # lets go of the float32 weights
 
     def token_states(self, batch: Batch) -> list[Tensor]:
@@ -95,3 +93,12 @@ class Extractor(nn.Module):
         for windows, features in self.read(texts):
             means.add(windows, features)
         return means.result()
+
+
+def _merged(lora: Mapping[str, Tensor], name: str, weight: Tensor) -> Tensor:
+    if f"{name}.up" not in lora:
+        return weight
+    change, down = torch.empty_like(weight), lora[f"{name}.down"].double()
+    for rows, up in zip(change.split(FLOAT64_ROWS), lora[f"{name}.up"].split(FLOAT64_ROWS), strict=True):
+        rows.copy_(up.double() @ down)
+    return change.add_(weight)

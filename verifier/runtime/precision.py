@@ -29,8 +29,9 @@ class Int8Product:
     """
 
     def __init__(self, weight: Tensor) -> None:
+        """Overwrites `weight`."""
         self.scales = _largest(weight, 1).clamp_min_(1e-12) / WEIGHT_LEVELS
-        levels = (weight / self.scales[:, None]).round_().to(torch.int8).contiguous()
+        levels = weight.div_(self.scales[:, None]).round_().to(torch.int8).contiguous()
         self.packed = torch.ops.onednn.qlinear_prepack(levels, None)
         self.zero_points = torch.zeros(len(weight), dtype=torch.long)
 
@@ -113,8 +114,9 @@ def lower_precision(
     precision: Precision,
     linears: Mapping[Precision, LinearFactory] = LINEARS,
     workers: int = 1,
+    tuned: Callable[[str, Tensor], Tensor] = lambda name, weight: weight,
 ) -> None:
-    """Replaces, in place, each layer that `profile` names."""
+    """Replaces, in place, each layer that `profile` names, by one with its `tuned` weight."""
     if precision == "float32":
         return
 
@@ -123,7 +125,7 @@ def lower_precision(
         weight = layer.get_parameter("weight").data
         weight = weight.T if _is_transposed(layer) else weight
         bias = weight.new_zeros(len(weight)) if layer.bias is None else layer.get_parameter("bias").data
-        return linears[precision](weight, bias, profile[name])
+        return linears[precision](tuned(name, weight), bias, profile[name])
 
     for name, layer in on_each_core(lowered, profile, workers):
         network.set_submodule(name, layer)

@@ -43,8 +43,7 @@ class KernelSignal:
         with self._loading:  # a server's threads may ask at once
             if self._extractor is None:
                 extractor = Extractor(self.settings, self.hardware)
-                extractor.merge_lora(self.lora)
-                extractor.lower_precision(self.profile)
+                extractor.lower_precision(self.profile, self.lora)
                 self._extractor = extractor
             return self._extractor
 
