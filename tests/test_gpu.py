@@ -7,6 +7,8 @@ from dataclasses import replace
 
 import pytest
 import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from joblib import Parallel, delayed
 from scipy.special import logit
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -17,7 +19,7 @@ from verifier.detectors.fused.settings import Branch
 from verifier.runtime import processes
 from verifier.runtime.folder import ModelFolder
 from verifier.runtime.hardware import Hardware
-from verifier.runtime.precision import Float16Linear
+from verifier.runtime.precision import Float16Linear, PlainFloat16Linear
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch sees no GPU")
 TEXTS = [toy_text(family, seed, seed) for family in ("human", "alpha") for seed in range(2, 40, 3)]
@@ -80,6 +82,15 @@ def test_float16_holds_outputs_beyond_its_range():
     torch.testing.assert_close(layer(inputs), inputs @ weight.T + 1, rtol=1e-3, atol=0)
 
 
+@settings(max_examples=30, derandomize=True, deadline=None)
+@given(st.integers(1, 20), st.integers(1, 20))
+def test_plain_float16_is_the_product_at_any_width(inputs, outputs):
+    torch.manual_seed(0)
+    rows, weight, bias = torch.randn(2, 3, inputs), torch.randn(outputs, inputs), torch.randn(outputs)
+    layer = PlainFloat16Linear(weight, bias, torch.stack([rows.mean((0, 1)), rows.std((0, 1))]))
+    torch.testing.assert_close(layer(rows), (rows @ weight.T + bias).half(), rtol=0, atol=0.02)
+
+
 @pytest.fixture(scope="module")
 def on_gpu(toy_model):
     return Verifier.load(toy_model, "cuda")
@@ -89,8 +100,8 @@ def on_gpu(toy_model):
 def test_a_gpu_gives_the_cpus_answers(on_gpu):
     plain = Verifier(on_gpu.folder, Hardware())
     assert logit(on_gpu.score(TEXTS)) == pytest.approx(logit(plain.score(TEXTS)), abs=0.05)
-    given, expected = ([each.probability for each in it.check_all(TEXTS)] for it in (on_gpu, plain))
-    assert given == pytest.approx(expected, abs=0.01)
+    found, expected = ([each.probability for each in it.check_all(TEXTS)] for it in (on_gpu, plain))
+    assert found == pytest.approx(expected, abs=0.01)
 
 
 @needs_gpu

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from verifier.runtime.base_models import Pretrained
 from verifier.runtime.hardware import Hardware
-from verifier.runtime.networks.encoders import load_encoder
-from verifier.runtime.precision import FLOAT64_ROWS, lower_precision, measure_profile
+from verifier.runtime.networks.encoders import Roberta, load_encoder
+from verifier.runtime.precision import FLOAT64_ROWS, LINEARS, PLAIN_LINEARS, lower_precision, measure_profile
 from verifier.runtime.windows import Batch, Framing, TextMeans, Window, run_texts, stretch_means
 
 Kept = TypeVar("Kept")
@@ -49,7 +49,8 @@ class Extractor(nn.Module):
     def lower_precision(self, profile: Mapping[str, Tensor], lora: Mapping[str, Tensor] = {}) -> None:
         """`lora` is merged on the way, which spares holding all of the merged weights in float32."""
         precision, workers = self.hardware.precision, self.hardware.workers
-        lower_precision(self.network, profile, precision, workers=workers, tuned=partial(_merged, lora))
+        linears = PLAIN_LINEARS if isinstance(self.network, Roberta) else LINEARS
+        lower_precision(self.network, profile, precision, linears, workers, partial(_merged, lora))
         if precision == "float32":
             self.merge_lora(lora)
         elif precision == "int8":

@@ -32,7 +32,7 @@ class Hardware:
     cleaners: int = field(default=0, repr=False, compare=False)
 
 
-GPU = Hardware("cuda", batch_tokens=32768, product_rows=4096, softmax_rows=4096, length_step=32)
+GPU = Hardware("cuda", batch_tokens=32768, product_rows=16384, softmax_rows=16384, length_step=32)
 
 
 def _multiply(hardware: Hardware) -> None:

@@ -1,4 +1,4 @@
-"""Swaps a network's linear layers for low-precision ones, leaving everything else in float32.
+"""Swaps a network's linear layers for low-precision ones, leaving the states between blocks in float32.
 
 A few channels of GPT-2 and RoBERTa sit far from zero or swing widely, and would swamp the rest once
 rounded. So each layer's input is centred and rescaled by a *profile*, measured once at training.
@@ -18,6 +18,8 @@ INPUT_LEVELS = 127
 ZERO_POINT = 128
 # Float16 ends at 65,504, which a few outputs of some networks come near.
 FLOAT16_HEADROOM = 16
+# Tensor cores want a product whose width is a multiple of this.
+TENSOR_CORE_COLUMNS = 8
 # Rows of a weight that are held in float64 at once, while they are in the cache.
 FLOAT64_ROWS = 64
 
@@ -68,6 +70,8 @@ class Int8Linear(nn.Module):
 
 
 class Float16Linear(nn.Module):
+    """Returns float32, and suits any network."""
+
     def __init__(self, weight: Tensor, bias: Tensor, profile: Tensor) -> None:
         super().__init__()
         self.centre = nn.Buffer(profile[0].to(weight.device))
@@ -79,8 +83,25 @@ class Float16Linear(nn.Module):
         return self.bias.add(nn.functional.linear(centred, self.weight), alpha=FLOAT16_HEADROOM)
 
 
+class PlainFloat16Linear(nn.Module):
+    """Returns float16, for the attention or GELU that follows: faster, for networks that need no headroom."""
+
+    def __init__(self, weight: Tensor, bias: Tensor, profile: Tensor) -> None:
+        super().__init__()
+        self.outputs, rounded, spare = len(weight), weight.half(), -len(weight) % TENSOR_CORE_COLUMNS
+        # The bias makes up for what rounding the weights does to the mean input.
+        bias = _centred_bias(weight - rounded, bias, profile[0].to(weight.device))
+        self.weight = nn.Buffer(nn.functional.pad(rounded, (0, 0, 0, spare)).contiguous())
+        self.bias = nn.Buffer(nn.functional.pad(bias.half(), (0, spare)))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        outputs = nn.functional.linear(inputs.half(), self.weight, self.bias)
+        return outputs if len(self.weight) == self.outputs else outputs[..., : self.outputs]
+
+
 LinearFactory = Callable[[Tensor, Tensor, Tensor], nn.Module]
 LINEARS: Mapping[Precision, LinearFactory] = {"int8": Int8Linear, "float16": Float16Linear}
+PLAIN_LINEARS: Mapping[Precision, LinearFactory] = {**LINEARS, "float16": PlainFloat16Linear}
 
 
 def measure_profile(network: nn.Module, run: Callable[[], object]) -> dict[str, Tensor]:

@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 # Tokenising takes about a hundred bytes a character, so a long text goes in pieces.
 PIECE_CHARACTERS = 100_000
 # Enough text to fill a GPU's batches while the next as much is tokenised.
-ROUND_CHARACTERS = 1_000_000
+ROUND_CHARACTERS = 500_000
 # Scores along a text change at most this often: about a sentence.
 STRETCH_TOKENS = 21
 

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from verifier.runtime.base_models import Pretrained
 from verifier.runtime.hardware import Hardware
 from verifier.runtime.networks.gpt2 import load_gpt2
-from verifier.runtime.precision import lower_precision, measure_profile
+from verifier.runtime.precision import PLAIN_LINEARS, lower_precision, measure_profile
 from verifier.runtime.windows import Batch, Framing, run_texts
 
 Kept = TypeVar("Kept")
@@ -88,7 +88,7 @@ class LanguageModel(nn.Module):
         return measure_profile(self, lambda: list(self.read(texts, lambda batch, _: batch)))
 
     def lower_precision(self, profile: Mapping[str, Tensor]) -> None:
-        lower_precision(self, profile, self.hardware.precision, workers=self.hardware.workers)
+        lower_precision(self, profile, self.hardware.precision, PLAIN_LINEARS, self.hardware.workers)
         if self.hardware.precision == "int8":
             self.settings.base.load_into(self.trunk)  # lets go of the float32 weights
             for block in self.trunk.h:
@@ -113,7 +113,7 @@ class LanguageModel(nn.Module):
         for states, targets, last in zip(
             *(t.tensor_split(pieces) for t in (hidden, columns, unlisted)), strict=True
         ):
-            logits = self.output(states)
+            logits = self.output(states).float()
             logits[:, self.unlisted] = last
             parts += map(self._summarise, logits.split(rows), targets.split(rows))
         class_mass, *statistics = (torch.cat(part) for part in zip(*parts, strict=True))

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from verifier.runtime.base_models import Pretrained
-from verifier.runtime.networks.layers import attend, embedding
+from verifier.runtime.networks.layers import attend, attention_kernels, embedding
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,9 @@ class Roberta(nn.Module):
 
     def forward(self, ids: Tensor, mask: Tensor) -> Encoded:
         states = [self.embeddings(ids, mask)]
-        for layer in self.encoder["layer"].children():
-            states.append(layer(states[-1], mask))
+        with attention_kernels(ids):
+            for layer in self.encoder["layer"].children():
+                states.append(layer(states[-1], mask))
         return Encoded(states)
 
 

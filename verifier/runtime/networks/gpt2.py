@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from verifier.runtime.base_models import Pretrained
-from verifier.runtime.networks.layers import attend, embedding
+from verifier.runtime.networks.layers import attend, attention_kernels, embedding
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,8 @@ class Gpt2(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         """[windows, length, width]. Padding on the right needs no mask, since no token looks that way."""
-        states: Tensor = self.ln_f(self.h(self.wte(ids) + self.wpe.weight[: ids.shape[1]]))
+        with attention_kernels(ids):
+            states: Tensor = self.ln_f(self.h(self.wte(ids) + self.wpe.weight[: ids.shape[1]]))
         return states
 
 

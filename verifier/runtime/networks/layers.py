@@ -1,12 +1,23 @@
 """What both networks are made of."""
 
+from contextlib import AbstractContextManager, nullcontext
+
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+# Not cuDNN, which plans for each new shape: seconds in all, to gain a few percent.
+_GPU_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def embedding(rows: int, width: int) -> nn.Embedding:
     """Left empty: drawing normal values on the meta device would import PyTorch's compiler."""
     return nn.Embedding.from_pretrained(torch.empty(rows, width))  # type: ignore[no-any-return]
+
+
+def attention_kernels(ids: Tensor) -> AbstractContextManager[object]:
+    """Enter it once for a whole network, since that takes as long as launching several kernels."""
+    return sdpa_kernel(_GPU_KERNELS) if ids.is_cuda else nullcontext()
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor | None = None) -> Tensor:
