@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from toy import toy_text
 
 from verifier import Verifier, VerifierError, api
 from verifier.detectors.loading import load_model
@@ -54,6 +55,18 @@ def test_half_precision_needs_tensor_cores(monkeypatch, capability, precision):
 def test_a_cpu_without_int8_kernels_uses_float32(monkeypatch):
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "DEFAULT")
     assert choose_hardware("cpu").precision == "float32"
+
+
+def test_many_cores_take_larger_batches_with_the_same_scores_and_stage_keys(toy_model, monkeypatch):
+    def load_with(cores):
+        monkeypatch.setattr(hardware, "_granted_cores", lambda: cores)
+        return Verifier.load(toy_model, "cpu")
+
+    few, many = load_with(2), load_with(16)
+    texts = [toy_text(family, seed) for family in ("human", "alpha") for seed in range(60)]
+    assert many.hardware.batch_tokens > few.hardware.batch_tokens
+    assert many.score(texts) == pytest.approx(few.score(texts), abs=1e-5)
+    assert repr(many.hardware) == repr(few.hardware)
 
 
 def test_threads_follow_the_grant_not_the_host(monkeypatch):

@@ -14,25 +14,30 @@ from verifier.progress import say
 
 Precision = Literal["float32", "float16", "int8"]
 MAX_CLEANERS = 12
+MANY_CORES = 8
 
 
 @dataclass(frozen=True)
 class Hardware:
     device: str = "cpu"
     precision: Precision = "float32"
-    # On a CPU, larger tensors go back to the system when freed, and their pages fault in again on each use.
-    batch_tokens: int = 512
-    product_rows: int = 128  # tokens whose logits are held at once
-    softmax_rows: int = 32  # tokens whose logits are summarised at once, while they are in the cache
     # Windows are padded to a multiple of this, and share a batch only with windows of the same padded length.
     length_step: int = 8
-    # Batches that run at once, each on one core. It changes no result, so it is no part of a stage's key.
+    # The rest change no result, so they are left out of the repr, which is part of a stage's key.
+    # On a CPU, larger tensors go back to the system when freed, and their pages fault in again on each use.
+    batch_tokens: int = field(default=512, repr=False)
+    # Tokens whose logits are held at once, and summarised at once, while they are in the cache.
+    product_rows: int = field(default=128, repr=False)
+    softmax_rows: int = field(default=32, repr=False)
+    # Batches that run at once, each on one core.
     workers: int = field(default=1, repr=False, compare=False)
     # Processes that normalise texts and name their languages: one core cannot keep up with a GPU.
     cleaners: int = field(default=0, repr=False, compare=False)
 
 
 GPU = Hardware("cuda", batch_tokens=32768, product_rows=16384, softmax_rows=16384, length_step=32)
+# Many threads queue for the interpreter's lock between operations, so these make fewer and larger ones.
+LARGE_CPU = Hardware(batch_tokens=1024, product_rows=512, softmax_rows=256)
 
 
 def _multiply(hardware: Hardware) -> None:
@@ -80,7 +85,9 @@ def _cpu() -> Hardware:
         "AVX2",
         "AVX512",
     )
-    return Hardware("cpu", "int8" if has_int8_kernels else "float32", workers=_granted_cores())
+    cores = _granted_cores()
+    sizes = LARGE_CPU if cores >= MANY_CORES else Hardware()
+    return replace(sizes, precision="int8" if has_int8_kernels else "float32", workers=cores)
 
 
 def _gpu() -> Hardware:
