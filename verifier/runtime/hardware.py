@@ -23,7 +23,7 @@ class Hardware:
     precision: Precision = "float32"
     # Windows are padded to a multiple of this, and share a batch only with windows of the same padded length.
     length_step: int = 8
-    # The rest change no result, so they are left out of the repr, which is part of a stage's key.
+    # The rest change only the order of sums, so they are left out of the repr, which keys a stage.
     # On a CPU, larger tensors go back to the system when freed, and their pages fault in again on each use.
     batch_tokens: int = field(default=512, repr=False)
     # Tokens whose logits are held at once, and summarised at once, while they are in the cache.
